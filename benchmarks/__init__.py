@@ -1,0 +1,1 @@
+"""Measurements of quality and speed; see docs/benchmarks.md."""
