@@ -1,0 +1,1 @@
+"""Learning classes from a few labeled and many unlabeled examples."""

@@ -1,0 +1,25 @@
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from morelike.estimators.base import PUEstimator
+from morelike.estimators.bayes import fit_mixture, one_hot
+from morelike.estimators.options import Smoothing
+from morelike.rules import LinearRule
+
+
+class PUNaiveBayes(PUEstimator):
+    """The baseline: naive Bayes on word counts, with every unlabeled document taken as negative."""
+
+    def __init__(self, *, smoothing: Smoothing = 0.1) -> None:
+        self.smoothing = smoothing
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        return self._probabilities(X)
+
+    def _learn(self, X: sparse.csr_array, positive: np.ndarray) -> LinearRule:
+        return against_unlabeled(X, positive, self.smoothing)
+
+
+def against_unlabeled(counts: sparse.csr_array, positive: np.ndarray, smoothing: float) -> LinearRule:
+    return fit_mixture(counts, one_hot(positive, 2), smoothing).log_odds()

@@ -1,0 +1,144 @@
+"""The parts of the two-step methods, as Liu, Dai, Li, Lee and Yu (2003) describe them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from morelike.estimators.bayes import Round, document_frequency, em, one_hot
+from morelike.estimators.pu.naive_bayes import against_unlabeled
+from morelike.estimators.pu.svm import fit_svm
+from morelike.rules import LinearRule, Rule, TfidfRule, unit_tfidf
+
+Step1 = Literal["spy", "1-dnf", "rocchio", "naive-bayes"]
+Step2 = Literal["em", "svm", "svm-i", "svm-is"]
+
+SPY_SHARE = 0.15
+SPY_NOISE = 0.15  # the share of spies that may score below the threshold
+SPY_ROUNDS = 2
+ROCCHIO_OWN, ROCCHIO_OTHER = 16, 4
+MOST_REJECTED = 0.08  # a last SVM that rejects more of the positives has gone astray
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One classifier of step 2, with the shares by which it is judged."""
+
+    rule: Rule
+    rejected_positives: float
+    kept_unlabeled: float
+
+
+@dataclass(frozen=True)
+class Steps:
+    counts: sparse.csr_array
+    positive: np.ndarray
+    smoothing: float
+    random: np.random.RandomState
+
+    def reliable_negatives(self, step1: Step1) -> np.ndarray:
+        """A mask over all rows. It may be empty."""
+        find = {"spy": self._spy, "1-dnf": self._one_dnf, "rocchio": self._rocchio, "naive-bayes": self._naive_bayes}
+        return np.asarray(find[step1]() & ~self.positive)
+
+    def least_alike(self) -> np.ndarray:
+        """Stand-ins where step 1 finds nothing: the unlabeled rows farthest from the positives, at most as many."""
+        unlabeled = np.flatnonzero(~self.positive)
+        likeness = (self._tfidf @ self._centre(self.positive))[unlabeled]
+        count = min(self.positive.sum(), (len(unlabeled) + 1) // 2)
+        chosen = np.zeros_like(self.positive)
+        chosen[unlabeled[np.argsort(likeness, kind="stable")[:count]]] = True
+        return chosen
+
+    def em_candidates(self, reliable: np.ndarray) -> Iterator[Candidate]:
+        """Naive Bayes on the positives and reliable negatives, then endless EM rounds over all documents."""
+        for fit in self._em(self.positive, reliable):
+            yield self._judge(fit.mixture.log_odds(), fit.joint[:, 1] > fit.joint[:, 0])
+
+    def svm_candidates(self, reliable: np.ndarray) -> Iterator[Candidate]:
+        """SVMs, each adding the unlabeled documents that it rejects to the negatives, until it rejects no more."""
+        known = self.positive | reliable
+        while True:
+            svm = fit_svm(self._tfidf[known], self.positive[known], 1, 1, self.random)
+            kept = svm.scores(self._tfidf) > 0
+            yield self._judge(TfidfRule(self._idf, svm), kept)
+            if (kept | known).all():
+                return
+            known |= ~kept
+
+    def _spy(self) -> np.ndarray:
+        positives = self.random.permutation(np.flatnonzero(self.positive))
+        if len(positives) == 1:  # none to spare
+            return self._naive_bayes()
+        spies = positives[: max(1, round(SPY_SHARE * len(positives)))]
+        at_home = self.positive.copy()
+        at_home[spies] = False
+        joint = next(islice(self._em(at_home, ~at_home), SPY_ROUNDS - 1, None)).joint
+        log_odds = joint[:, 1] - joint[:, 0]
+        return np.asarray(log_odds < np.quantile(log_odds[spies], SPY_NOISE, method="lower"))
+
+    def _one_dnf(self) -> np.ndarray:
+        among_positives = document_frequency(self.counts[self.positive])
+        among_unlabeled = self._frequency - among_positives
+        positive_words = among_positives / self.positive.sum() > among_unlabeled / (~self.positive).sum()
+        return np.asarray(self.counts @ positive_words == 0)
+
+    def _rocchio(self) -> np.ndarray:
+        positives, unlabeled = self._centre(self.positive), self._centre(~self.positive)
+        toward = _unit(ROCCHIO_OWN * positives - ROCCHIO_OTHER * unlabeled)
+        away = _unit(ROCCHIO_OWN * unlabeled - ROCCHIO_OTHER * positives)
+        return LinearRule(toward - away, 0).scores(self._tfidf) <= 0
+
+    def _naive_bayes(self) -> np.ndarray:
+        return against_unlabeled(self.counts, self.positive, self.smoothing).scores(self.counts) <= 0
+
+    def _em(self, positive: np.ndarray, negative: np.ndarray) -> Iterator[Round]:
+        """Only the positives keep their label."""
+        allowed = one_hot(positive, 2) | ~positive[:, None]
+        return em(self.counts, np.column_stack([negative, positive]), allowed, self.smoothing)
+
+    def _judge(self, rule: Rule, kept: np.ndarray) -> Candidate:
+        return Candidate(rule, float((~kept[self.positive]).mean()), float(kept[~self.positive].mean()))
+
+    def _centre(self, rows: np.ndarray) -> np.ndarray:
+        return np.asarray((rows / rows.sum()).astype(self.counts.dtype) @ self._tfidf)
+
+    @cached_property
+    def _frequency(self) -> np.ndarray:
+        return document_frequency(self.counts)
+
+    @cached_property
+    def _idf(self) -> np.ndarray:
+        idf = np.log((1 + len(self.positive)) / (1 + self._frequency)) + 1
+        return np.where(self._frequency > 0, idf, 0).astype(self.counts.dtype)
+
+    @cached_property
+    def _tfidf(self) -> sparse.csr_array:
+        return unit_tfidf(self.counts, self._idf)
+
+
+def choose(step2: Step2, candidates: Iterator[Candidate]) -> tuple[list[Candidate], int]:
+    """The candidates that `step2` had to look at, and the index of its choice."""
+    seen = [next(candidates)]
+    if step2 == "svm":
+        return seen, 0
+    for candidate in candidates:
+        seen.append(candidate)
+        if step2 == "em" and _error_change(*seen[-2:]) > 0:
+            return seen, len(seen) - 2
+    astray = step2 == "svm-is" and seen[-1].rejected_positives > MOST_REJECTED
+    return seen, 0 if astray else len(seen) - 1
+
+
+def _error_change(before: Candidate, after: Candidate) -> float:
+    """Pr[error] = Pr[f = 1] - Pr[Y = 1] + 2 Pr[f = 0 | Y = 1] Pr[Y = 1], with the share kept standing for Pr[Y = 1]."""
+    more_rejected = after.rejected_positives - before.rejected_positives
+    return after.kept_unlabeled - before.kept_unlabeled + 2 * more_rejected * before.kept_unlabeled
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return np.asarray(vector / (np.linalg.norm(vector) or 1))

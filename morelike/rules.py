@@ -1,0 +1,140 @@
+"""What a fitted estimator has learned, as dataclasses that can be saved and applied without scikit-learn."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+# The log-probability of a class that a rule has never seen: as good as never, but finite.
+LOG_NEVER = -700.0
+
+
+class Rule(Protocol):
+    def scores(self, X: sparse.csr_array) -> np.ndarray:
+        """Either one score a row, above 0 for a positive, or each class's log-probability."""
+
+    def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
+        """What each entry of X adds to its row's score, or to the winning class against the others."""
+
+
+@dataclass(frozen=True)
+class LinearRule:
+    weights: np.ndarray
+    bias: float
+
+    def scores(self, X: sparse.csr_array) -> np.ndarray:
+        return np.asarray(X @ self.weights + self.bias)
+
+    def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
+        return scale_entries(X, self.weights[X.indices])
+
+
+@dataclass(frozen=True)
+class TfidfRule:
+    """A rule that was learned on tf-idf, applied to word counts."""
+
+    idf: np.ndarray
+    rule: Rule
+
+    def scores(self, X: sparse.csr_array) -> np.ndarray:
+        return self.rule.scores(unit_tfidf(X, self.idf))
+
+    def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
+        return self.rule.contributions(unit_tfidf(X, self.idf))
+
+
+@dataclass(frozen=True)
+class MixtureRule:
+    """Naive Bayes, where a class may own several components or none."""
+
+    log_words: np.ndarray  # (words, components)
+    log_priors: np.ndarray
+    owners: np.ndarray  # each component's class
+    class_count: int
+    length: float | None = None  # documents are scaled to this many words
+
+    def scores(self, X: sparse.csr_array) -> np.ndarray:
+        joint = self._joint(at_length(X, self.length))
+        joint -= log_sum_exp(joint)[:, None]
+        scores = np.full((X.shape[0], self.class_count), LOG_NEVER)
+        for owner in np.unique(self.owners):
+            scores[:, owner] = log_sum_exp(joint[:, self.owners == owner])
+        return np.minimum(scores, 0)
+
+    def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
+        own = self.owners == self.scores(X).argmax(axis=1)[:, None]
+        X = at_length(X, self.length)
+        winners = np.where(own, self._joint(X), -np.inf).argmax(axis=1)
+        rivals = self.owners[:, None] != self.owners
+        # Each component against the mean of the other classes' components.
+        contrast = (np.diag(rivals.sum(axis=0)) - rivals) / np.maximum(rivals.sum(axis=0), 1)
+        return scale_entries(X, (self.log_words @ contrast)[X.indices, per_entry(X, winners)])
+
+    def _joint(self, X: sparse.csr_array) -> np.ndarray:
+        return np.asarray(X @ self.log_words + self.log_priors, np.float64)
+
+
+@dataclass(frozen=True)
+class NarrowRule:
+    """A rule that reads only some columns, given in ascending order."""
+
+    columns: np.ndarray
+    rule: Rule
+
+    def scores(self, X: sparse.csr_array) -> np.ndarray:
+        return self.rule.scores(X[:, self.columns])
+
+    def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
+        narrow = self.rule.contributions(X[:, self.columns])
+        return sparse.csr_array((narrow.data, self.columns[narrow.indices], narrow.indptr), shape=X.shape)
+
+
+@dataclass(frozen=True)
+class PartitionRule:
+    """The splitter's two classes send each document to one of two rules."""
+
+    splitter: Rule
+    sides: list[Rule]
+
+    def scores(self, X: sparse.csr_array) -> np.ndarray:
+        routes, back = self._route(X)
+        return np.concatenate([rule.scores(X[rows]) for rule, rows in routes])[back]
+
+    def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
+        routes, back = self._route(X)
+        within = sparse.vstack([rule.contributions(X[rows]) for rule, rows in routes], format="csr")
+        return self.splitter.contributions(X) + within[back]
+
+    def _route(self, X: sparse.csr_array) -> tuple[list[tuple[Rule, np.ndarray]], np.ndarray]:
+        """Each side's rule and rows, and the order that undoes the sorting into sides."""
+        side = self.splitter.scores(X).argmax(axis=1)
+        rows = [np.flatnonzero(side == 0), np.flatnonzero(side == 1)]
+        return list(zip(self.sides, rows, strict=True)), np.argsort(np.concatenate(rows))
+
+
+def unit_tfidf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    weighted = scale_entries(counts.log1p(), idf[counts.indices])
+    return _scale_rows(weighted, np.sqrt(weighted.power(2).sum(axis=1)), 1)
+
+
+def at_length(counts: sparse.csr_array, length: float | None) -> sparse.csr_array:
+    return counts if length is None else _scale_rows(counts, counts.sum(axis=1), length)
+
+
+def log_sum_exp(values: np.ndarray) -> np.ndarray:
+    """Of each row. SciPy's is several times slower, and EM spends its time here."""
+    top = values.max(axis=1)
+    return np.asarray(top + np.log(np.exp(values - top[:, None]).sum(axis=1)))
+
+
+def scale_entries(X: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array((X.data * factors, X.indices, X.indptr), shape=X.shape)
+
+
+def per_entry(X: sparse.csr_array, row_values: np.ndarray) -> np.ndarray:
+    return np.repeat(row_values, np.diff(X.indptr))
+
+
+def _scale_rows(X: sparse.csr_array, sizes: np.ndarray, target: float) -> sparse.csr_array:
+    return scale_entries(X, per_entry(X, target / np.where(sizes > 0, sizes, 1)))
