@@ -1,0 +1,116 @@
+"""`auto` for tables: a forest for niches and interactions, plus a logistic model for trends."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import log_softmax
+
+from morelike.arrays import spread
+from morelike.auto.trees import Forest, grow_forest, sample_weights
+
+TREES = 150
+FOLDS = 5
+LINEAR_C = 0.2
+FOREST_WEIGHT = 4
+MOST_ROWS = 50_000  # of each kind
+MOST_LINEAR_ROWS = 10_000
+MOST_TREE_POSITIVES = 400
+MOST_TREE_ROWS = 3_000
+LEAF = 8
+CW = 1
+RATIO = 15
+
+
+@dataclass(frozen=True)
+class TableRule:
+    """With one output, the log-odds of a look-alike. With several, each class's log-probability."""
+
+    forest: Forest
+    weights: np.ndarray  # (columns, outputs)
+    bias: np.ndarray
+    typical: np.ndarray  # the mean row, against which contributions are told
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        margins = self.forest.scores(rows) + rows @ self.weights + self.bias
+        return np.asarray(margins[:, 0] if len(self.bias) == 1 else log_softmax(margins, axis=1))
+
+    def contributions(self, rows: np.ndarray) -> np.ndarray:
+        """With a constant, they add up to the score, or to the winning class's lead over the mean of the others."""
+        outputs = len(self.bias)
+        mixes = np.ones((len(rows), 1))
+        if outputs > 1:
+            mixes = (np.eye(outputs)[self.scores(rows).argmax(axis=1)] * outputs - 1) / (outputs - 1)
+        return np.asarray(self.forest.contributions(rows, mixes) + (rows - self.typical) * (mixes @ self.weights.T))
+
+
+def fit_lookalikes(
+    positives: np.ndarray, unlabeled: np.ndarray, negatives: np.ndarray, usable: np.ndarray, seed: int
+) -> tuple[TableRule, np.ndarray]:
+    """The rule, and the score that each positive would get among the unlabeled (NaN for a lone one)."""
+    random = np.random.default_rng(seed)
+    unlabeled, negatives = (part[spread(len(part), MOST_ROWS, seed)] for part in (unlabeled, negatives))
+    rows = np.ascontiguousarray(np.vstack([positives, unlabeled, negatives])[:, usable], np.float32)
+    liked, others, disliked = np.split(np.arange(len(rows)), np.cumsum([len(positives), len(unlabeled)]))
+    codes = (np.arange(len(rows)) < len(liked)).astype(int)
+    # Each kind weighs the same in all, but no row weighs more than 1.
+    mass, sizes = min(len(liked), len(others)), [len(liked), len(others), len(disliked)]
+    weights = np.repeat([mass / max(size, mass) for size in sizes], sizes)
+
+    def draw(*wanted: int) -> np.ndarray:
+        kinds = zip((liked, others, disliked), wanted, strict=True)
+        return np.concatenate([random.choice(kind, min(count, len(kind)), replace=False) for kind, count in kinds])
+
+    # No tree sees most of the unlabeled rows, so none can single out the look-alikes hidden among them.
+    some = int(np.clip(len(liked) // 2, 1, MOST_TREE_POSITIVES))
+    many = min(max(30, RATIO * some), MOST_TREE_ROWS, 1 + len(others) // 3)
+    samples = [draw(some, many, min(many, 1 + len(disliked) // 2)) for _ in range(TREES)]
+    forest, held_shares = grow_forest(rows, codes, weights, samples, LEAF, held=len(liked))
+    forest = replace(forest, values=np.diff(forest.values))
+
+    sample = draw(*[MOST_LINEAR_ROWS] * 3)
+    slopes, bias = _fit_linear(rows, codes, weights, sample)
+    held_linear = np.full(len(liked), np.nan)
+    for fold in np.array_split(random.permutation(liked), FOLDS):
+        if 0 < len(fold) < len(liked):
+            fold_slopes, fold_bias = _fit_linear(rows, codes, weights, np.setdiff1d(sample, fold))
+            held_linear[fold] = (rows[fold] @ fold_slopes + fold_bias)[:, 1]
+
+    rule = _rule(forest, slopes[:, 1:], bias[1:], FOREST_WEIGHT, usable, unlabeled)
+    return rule, FOREST_WEIGHT * np.diff(held_shares)[:, 0] + held_linear
+
+
+def fit_row_classes(
+    labeled: np.ndarray, codes: np.ndarray, unlabeled: np.ndarray, usable: np.ndarray, seed: int
+) -> TableRule:
+    random = np.random.default_rng(seed)
+    rows, weights = np.ascontiguousarray(labeled[:, usable], np.float32), np.ones(len(labeled))
+    size = min(max(2, 3 * len(rows) // 4), MOST_TREE_ROWS)
+    samples = [random.choice(len(rows), size, replace=False) for _ in range(TREES)]
+    forest, _ = grow_forest(rows, codes, weights, samples, leaf_size=1, held=0)
+    _, one_of_each = np.unique(codes, return_index=True)
+    sample = np.union1d(spread(len(rows), MOST_LINEAR_ROWS, seed), one_of_each)
+    return _rule(forest, *_fit_linear(rows, codes, weights, sample), CW, usable, unlabeled)
+
+
+def _fit_linear(
+    rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, sample: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Slopes and a bias for each class. Of two classes, the first is the zero."""
+    from sklearn.linear_model import LogisticRegression
+
+    fitted = LogisticRegression(C=LINEAR_C, max_iter=1000)
+    fitted.fit(rows[sample], codes[sample], sample_weights(weights, codes, sample))
+    front = len(fitted.classes_) - len(fitted.coef_)
+    return np.pad(fitted.coef_.T, ((0, 0), (front, 0))), np.pad(fitted.intercept_, (front, 0))
+
+
+def _rule(
+    forest: Forest, slopes: np.ndarray, bias: np.ndarray, forest_weight: float, usable: np.ndarray, corpus: np.ndarray
+) -> TableRule:
+    """A rule that takes whole rows, from parts that were fitted on the usable columns."""
+    weights = np.zeros((len(usable), len(bias)), np.float32)
+    weights[usable] = slopes
+    forest = replace(
+        forest, columns=np.flatnonzero(usable)[forest.columns], values=forest.values * np.float32(forest_weight)
+    )
+    return TableRule(forest, weights, bias, corpus.mean(axis=0))

@@ -1,0 +1,127 @@
+"""A forest as plain arrays. scikit-learn finds each tree's splits on a small sample; all the rows then fill its nodes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+MAX_DEPTH = 12
+MAX_LEAVES = 256
+COLUMN_SHARE = 0.25
+# A node's class shares lean on its parent's as if on this many rows.
+SHRINKAGE = 2
+RAREST_SHARE = 1e-3
+# Walking this many rows down all the trees stays within the processor's cache.
+ROWS_AT_ONCE = 128
+
+
+@dataclass(frozen=True)
+class Forest:
+    """The nodes of all the trees, numbered in one run. A leaf is both of its own children."""
+
+    roots: np.ndarray
+    columns: np.ndarray
+    thresholds: np.ndarray
+    children: np.ndarray  # (nodes, 2)
+    values: np.ndarray  # (nodes, outputs)
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        """The mean of the leaves' values, (rows, outputs)."""
+        scores = np.empty((len(rows), self.values.shape[1]))
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            *_, leaves = self.walk(rows[start : start + ROWS_AT_ONCE])
+            scores[start : start + ROWS_AT_ONCE] = self.values[leaves].mean(axis=0)
+        return scores
+
+    def contributions(self, rows: np.ndarray, mixes: np.ndarray) -> np.ndarray:
+        """Each step down a tree is credited to its column. `mixes` weighs the outputs, (rows, outputs)."""
+        credit = np.zeros(rows.shape)
+        levels = self.walk(rows)
+        above = next(levels)
+        for nodes in levels:
+            steps = np.einsum("tro,ro->tr", self.values[nodes] - self.values[above], mixes)
+            np.add.at(credit, (np.arange(len(rows)), self.columns[above]), steps)
+            above = nodes
+        return credit / len(self.roots)
+
+    def walk(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+        """The node of each row in each tree, (trees, rows), level by level."""
+        cells, starts = rows.ravel(), np.arange(len(rows)) * rows.shape[1]
+        nodes = np.repeat(self.roots[:, None], len(rows), axis=1)
+        yield nodes
+        for _ in range(MAX_DEPTH):
+            right = cells.take(self.columns.take(nodes) + starts) > self.thresholds.take(nodes)
+            nodes = self.children.take(2 * nodes + right)
+            yield nodes
+
+
+def grow_forest(
+    rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, samples: Sequence[np.ndarray], leaf_size: int, held: int
+) -> tuple[Forest, np.ndarray]:
+    """One tree for each sample of rows, with the log of each class's share as its values.
+
+    Also scores the first `held` rows as if they were unknown: by the trees whose samples lack them, and without their
+    own weight in the nodes.
+    """
+    from sklearn.tree import DecisionTreeClassifier
+
+    classes = codes.max() + 1
+    trees, offset = [], 0
+    held_out, votes = np.zeros((held, classes)), np.zeros((held, 1))
+    for number, sample in enumerate(samples):
+        # Random thresholds smooth the forest, and the best ones find narrow niches.
+        splitter = "best" if number % 3 else "random"
+        fitted = DecisionTreeClassifier(
+            splitter=splitter,
+            max_depth=MAX_DEPTH,
+            max_leaf_nodes=MAX_LEAVES,
+            min_samples_leaf=leaf_size,
+            max_features=max(1, min(round(COLUMN_SHARE * rows.shape[1]), 40)),
+            random_state=number,
+        ).fit(rows[sample], codes[sample], sample_weights(weights, codes, sample))
+        tree = fitted.tree_
+        nodes = np.arange(tree.node_count)
+        children = np.column_stack([tree.children_left, tree.children_right])
+        leaves = fitted.apply(rows, check_input=False)
+        totals = np.bincount(leaves * classes + codes, weights, len(nodes) * classes).reshape(-1, classes)
+        paths = _paths(children)
+        through = paths >= 0
+        np.add.at(totals, paths[:, :-1][through[:, :-1]], totals[through[:, :-1].nonzero()[0]])
+
+        unseen = np.setdiff1d(np.arange(held), sample, assume_unique=True)
+        own = np.eye(classes)[codes[unseen]] * weights[unseen, None]
+        held_out[unseen] += _log_shares(totals, paths[leaves[unseen]], own)
+        votes[unseen] += 1
+
+        children = np.where(children < 0, nodes[:, None], children) + offset
+        values = _log_shares(totals, paths, np.zeros_like(totals)).astype(np.float32)
+        trees.append(([offset], tree.feature.clip(0), tree.threshold, children, values))
+        offset += len(nodes)
+    forest = Forest(*map(np.concatenate, zip(*trees, strict=True)))
+    return forest, held_out / np.where(votes, votes, np.nan)
+
+
+def sample_weights(weights: np.ndarray, codes: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """The sample's weights, raised until each class weighs what it does among all the rows."""
+    whole, part = np.bincount(codes, weights), np.bincount(codes[sample], weights[sample])
+    return np.asarray(weights[sample] * whole[codes[sample]] / part[codes[sample]])
+
+
+def _paths(children: np.ndarray) -> np.ndarray:
+    """For each node, the nodes from the root down to itself, padded in front with -1."""
+    parents = np.full(len(children) + 1, -1)
+    inner = np.flatnonzero(children[:, 0] >= 0)
+    parents[children[inner]] = inner[:, None]
+    levels = [np.arange(len(children))]
+    while (above := parents[levels[-1]]).max() >= 0:
+        levels.append(above)
+    return np.column_stack(levels[::-1])
+
+
+def _log_shares(totals: np.ndarray, paths: np.ndarray, left_out: np.ndarray) -> np.ndarray:
+    """The classes' shares at the end of each path."""
+    shares = np.broadcast_to(totals[0] / totals[0].sum(), left_out.shape)
+    for nodes in paths.T:
+        here = (totals[nodes] - left_out).clip(0) + SHRINKAGE * shares
+        shares = np.where(nodes[:, None] > 0, here / here.sum(axis=1, keepdims=True), shares)
+    return np.asarray(np.log(shares + RAREST_SHARE))
