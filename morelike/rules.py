@@ -6,6 +6,8 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
+from morelike.arrays import TINY, row_sums, unit_sparse_rows, with_data
+
 # The log-probability of a class that a rule has never seen: as good as never, but finite.
 LOG_NEVER = -700.0
 
@@ -27,7 +29,7 @@ class LinearRule:
         return np.asarray(X @ self.weights + self.bias)
 
     def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
-        return scale_entries(X, self.weights[X.indices])
+        return with_data(X, X.data * self.weights[X.indices])
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class MixtureRule:
         rivals = self.owners[:, None] != self.owners
         # Each component against the mean of the other classes' components.
         contrast = (np.diag(rivals.sum(axis=0)) - rivals) / np.maximum(rivals.sum(axis=0), 1)
-        return scale_entries(X, (self.log_words @ contrast)[X.indices, per_entry(X, winners)])
+        return with_data(X, X.data * (self.log_words @ contrast)[X.indices, _per_entry(X, winners)])
 
     def _joint(self, X: sparse.csr_array) -> np.ndarray:
         return np.asarray(X @ self.log_words + self.log_priors, np.float64)
@@ -114,12 +116,14 @@ class PartitionRule:
 
 
 def unit_tfidf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
-    weighted = scale_entries(counts.log1p(), idf[counts.indices])
-    return _scale_rows(weighted, np.sqrt(weighted.power(2).sum(axis=1)), 1)
+    return unit_sparse_rows(with_data(counts, np.log1p(counts.data) * idf[counts.indices]))
 
 
 def at_length(counts: sparse.csr_array, length: float | None) -> sparse.csr_array:
-    return counts if length is None else _scale_rows(counts, counts.sum(axis=1), length)
+    if length is None:
+        return counts
+    factors = length / np.maximum(row_sums(counts.data, counts.indptr), TINY)
+    return with_data(counts, counts.data * _per_entry(counts, factors))
 
 
 def log_sum_exp(values: np.ndarray) -> np.ndarray:
@@ -128,13 +132,5 @@ def log_sum_exp(values: np.ndarray) -> np.ndarray:
     return np.asarray(top + np.log(np.exp(values - top[:, None]).sum(axis=1)))
 
 
-def scale_entries(X: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
-    return sparse.csr_array((X.data * factors, X.indices, X.indptr), shape=X.shape)
-
-
-def per_entry(X: sparse.csr_array, row_values: np.ndarray) -> np.ndarray:
+def _per_entry(X: sparse.csr_array, row_values: np.ndarray) -> np.ndarray:
     return np.repeat(row_values, np.diff(X.indptr))
-
-
-def _scale_rows(X: sparse.csr_array, sizes: np.ndarray, target: float) -> sparse.csr_array:
-    return scale_entries(X, per_entry(X, target / np.where(sizes > 0, sizes, 1)))

@@ -14,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from morelike.errors import InvalidInput
 from morelike.estimators.options import check_options, options_of
-from morelike.rules import Rule
+from morelike.estimators.sampling import narrow
+from morelike.rules import NarrowRule, Rule
 
 Seed = int | np.random.RandomState | None
 UNLABELED = -1
@@ -22,6 +23,8 @@ FEATURES = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
 
 class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """Features that are 0 in all of the training data take no part; `used_features_` lists the others."""
+
     takes_counts: ClassVar[bool] = True
     classes_: np.ndarray
     rule_: Rule
@@ -32,9 +35,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         X, y = validate_data(self, X, y, **FEATURES)
         rows = self._as_rows(X)
         codes = self._encode(np.asarray(y))
-        if not rows.data.any():
+        self.used_features_, rows = narrow(rows)
+        if not len(self.used_features_):
             raise InvalidInput("empty_vocabulary", "The vocabulary is empty: no document has a word to learn from.")
-        self.rule_ = self._learn(rows, codes)
+        self.rule_ = NarrowRule(self.used_features_, self._learn(rows, codes))
         return self
 
     def settled(self) -> Self:

@@ -13,11 +13,12 @@ from morelike.rules import LinearRule, log_sum_exp
 
 # A smaller membership changes nothing, and subnormal numbers make the products many times slower.
 LOG_NEGLIGIBLE = -40.0
+TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
 class Mixture:
-    log_words: np.ndarray  # (words, components), 0 for words outside the vocabulary
+    log_words: np.ndarray  # (words, components)
     log_priors: np.ndarray
 
     def joint(self, counts: sparse.csr_array) -> np.ndarray:
@@ -36,26 +37,17 @@ class Round:
     objective: float  # the log posterior, which EM never lowers
 
 
-def document_frequency(X: sparse.csr_array) -> np.ndarray:
-    return np.asarray(X.count_nonzero(axis=0))
-
-
 def one_hot(codes: np.ndarray, width: int) -> np.ndarray:
     """A code of -1 gives a row that belongs nowhere."""
     return np.asarray(codes[:, None] == np.arange(width))
 
 
-def fit_mixture(
-    counts: sparse.csr_array, memberships: np.ndarray, smoothing: float, vocabulary: np.ndarray | None = None
-) -> Mixture:
-    """The M-step. `vocabulary` masks the words that take part: by default, those that occur in `counts`."""
-    vocabulary = document_frequency(counts) > 0 if vocabulary is None else vocabulary
+def fit_mixture(counts: sparse.csr_array, memberships: np.ndarray, smoothing: float) -> Mixture:
+    """The M-step. Each prior counts one document more than it has, so that no component can vanish."""
     memberships = memberships.astype(counts.dtype, copy=False)
     words = counts.T @ memberships
     words += smoothing
-    words[~vocabulary] = 0
-    words /= np.maximum(words.sum(axis=0, dtype=np.float64), smoothing).astype(counts.dtype)
-    words[~vocabulary] = 1
+    words /= words.sum(axis=0, dtype=np.float64).astype(counts.dtype)
     sizes = memberships.sum(axis=0, dtype=np.float64) + 1
     return Mixture(np.log(words, out=words), np.log(sizes / sizes.sum()).astype(counts.dtype))
 
@@ -73,11 +65,10 @@ def em(
     `allowed` masks the components that each document may join, which is how labels stay fixed.
     With `hard`, a document joins only its likeliest one.
     """
-    vocabulary = document_frequency(counts) > 0
     weights = np.ones(counts.shape[0], counts.dtype) if weights is None else weights.astype(counts.dtype)
     memberships = start
     while True:
-        mixture = fit_mixture(counts, memberships * weights[:, None], smoothing, vocabulary)
+        mixture = fit_mixture(counts, memberships * weights[:, None], smoothing)
         joint = mixture.joint(counts)
         possible = np.where(allowed, joint, -np.inf)
         evidence = possible.max(axis=1) if hard else log_sum_exp(possible)
@@ -88,3 +79,13 @@ def em(
         else:
             possible -= evidence[:, None]
             memberships = np.exp(possible, out=np.zeros_like(possible), where=possible > LOG_NEGLIGIBLE)
+
+
+def converge(rounds: Iterator[Round]) -> tuple[Mixture, list[float]]:
+    """The mixture at which the objective stops rising or the rounds run out, and the objectives up to it."""
+    objectives: list[float] = []
+    for fit in rounds:
+        objectives.append(fit.objective)
+        if len(objectives) > 1 and objectives[-1] - objectives[-2] <= TOLERANCE * abs(objectives[-1]):
+            break
+    return fit.mixture, objectives

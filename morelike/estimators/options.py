@@ -12,6 +12,7 @@ from morelike.errors import InvalidInput
 # These take Python objects, so the method table offers its own `seed` and `views` in their place.
 NOT_OPTIONS = ("random_state", "views")
 
+Cost = Annotated[float, Field(ge=1e-15, le=1e6)]
 Smoothing = Annotated[float, Field(ge=1e-6, le=1000, description="Added to every word count in naive Bayes.")]
 Rounds = Annotated[int, Field(ge=1, le=200, description="The most classifiers to fit in a row.")]
 ScaleLength = Annotated[bool, Field(description="Scale every document to one length, so long ones do not dominate.")]

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -7,19 +6,29 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from morelike.estimators.base import PUEstimator, Seed
+from morelike.estimators.options import Cost
+from morelike.estimators.pu.linear import cost_unit, fit_svm, odds
 from morelike.estimators.pu.search import search
-from morelike.estimators.pu.svm import fit_svm
 from morelike.rules import LinearRule
 
-Cost = Annotated[float, Field(ge=1e-9, le=1e6)]
-
-POSITIVE_COSTS = (2.0 ** np.arange(-3, 4)).tolist()
-BALANCES = (2.0 ** np.arange(-2, 2.5, 0.5)).tolist()
+# The search is over C- · |U| / |P|, the whole cost of the unlabeled for each positive. Its best value changes little
+# from ten positives to thousands, where the best C- changes a thousandfold.
+UNLABELED_LOADS = 2 ** np.arange(-2, 6.25, 0.25)
+POSITIVE_COSTS = 2.0 ** np.arange(-1, 6)
 NO_SLACK = 1e6
 
 
 class BiasedSVM(PUEstimator):
-    """A linear SVM that takes the unlabeled as negatives, at a lower cost of error than the positives."""
+    """A linear SVM that takes the unlabeled as negatives, at a lower cost of error (C-) than the positives (C+).
+
+    X is best given as unit-length tf-idf. Costs that are not given are chosen by `pu_score` on held-out examples.
+    The noiseless form ignores `c_positive` and keeps every positive at a score of 1 or more.
+
+    Liu, Dai, Li, Lee and Yu (2003), "Building text classifiers using positive and unlabeled examples".
+
+    Attributes:
+        c_positive_, c_unlabeled_: The costs used.
+    """
 
     takes_counts = False
 
@@ -39,9 +48,15 @@ class BiasedSVM(PUEstimator):
     def _learn(self, X: sparse.csr_array, positive: np.ndarray) -> LinearRule:
         random = check_random_state(self.random_state)
 
-        def fit(X, positive, c, balance):
-            return fit_svm(X, positive, c, c * balance * positive.sum() / (~positive).sum(), random)
+        def fit(X: sparse.csr_array, positive: np.ndarray, load: float, c_positive: float) -> LinearRule:
+            svm = fit_svm(X, positive, c_positive, load * odds(positive), random)
+            # The solver stops a little short of the margins; the bias makes up the rest.
+            shortfall = max(0, 1 - float(svm.scores(X[positive]).min())) if self.noiseless else 0
+            return LinearRule(svm.weights, svm.bias + shortfall)
 
-        c, balance = search(fit, [POSITIVE_COSTS, BALANCES], X, positive, random)
-        self.c_positive_, self.c_unlabeled_ = c, float(c * balance * positive.sum() / (~positive).sum())
-        return fit(X, positive, c, balance)
+        unit, given = cost_unit(X), NO_SLACK if self.noiseless else self.c_positive
+        loads = [self.c_unlabeled / odds(positive)] if self.c_unlabeled else (unit * UNLABELED_LOADS).tolist()
+        costs = [given] if given else (unit * POSITIVE_COSTS).tolist()
+        load, self.c_positive_ = search(fit, [loads, costs], X, positive, random)
+        self.c_unlabeled_ = self.c_unlabeled or load * odds(positive)
+        return fit(X, positive, load, self.c_positive_)

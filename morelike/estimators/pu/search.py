@@ -22,9 +22,11 @@ def search(
 ) -> list[float]:
     """The best values, one from each axis, for `fit(X, positive, *values)`.
 
-    The climb starts from the middle of the grid, which is also the answer when nothing can be held out.
+    The first axis should be the one that matters most. With too few examples to hold out, the grid's middle is taken.
     """
-    splits = [(X[rows], positive[rows], X[held], positive[held]) for rows, held in _splits(positive, random)]
+    middle = tuple(len(axis) // 2 for axis in axes)
+    parts = _splits(positive, random) if max(map(len, axes)) > 1 else []
+    splits = [(X[rows], positive[rows], X[held], positive[held]) for rows, held in parts]
 
     def values_at(point: tuple[int, ...]) -> list[float]:
         return [axis[index] for axis, index in zip(axes, point, strict=True)]
@@ -34,8 +36,11 @@ def search(
         kept = [fit(rows, labels, *values_at(point)).scores(held) > 0 for rows, labels, held, _ in splits]
         return pu_score(np.concatenate([labels for *_, labels in splits]), np.concatenate(kept))
 
-    best = tuple(len(axis) // 2 for axis in axes)
-    for stride in (2, 1) if splits else ():
+    if not splits:
+        return values_at(middle)
+    # A scan comes first, because a climb cannot leave the plateaus where everything or nothing is kept.
+    best = max([middle, *((index, *middle[1:]) for index in range(0, len(axes[0]), 4))], key=criterion)
+    for stride in (2, 1):
         while (step := max(_around(best, stride, axes), key=criterion)) != best:
             best = step
     return values_at(best)

@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from morelike.estimators.bayes import Round, document_frequency, em, one_hot
+from morelike.estimators.bayes import Round, em, one_hot
+from morelike.estimators.pu.linear import fit_svm
 from morelike.estimators.pu.naive_bayes import against_unlabeled
-from morelike.estimators.pu.svm import fit_svm
 from morelike.rules import LinearRule, Rule, TfidfRule, unit_tfidf
 
 Step1 = Literal["spy", "1-dnf", "rocchio", "naive-bayes"]
@@ -82,7 +82,7 @@ class Steps:
         return np.asarray(log_odds < np.quantile(log_odds[spies], SPY_NOISE, method="lower"))
 
     def _one_dnf(self) -> np.ndarray:
-        among_positives = document_frequency(self.counts[self.positive])
+        among_positives = self.counts[self.positive].count_nonzero(axis=0)
         among_unlabeled = self._frequency - among_positives
         positive_words = among_positives / self.positive.sum() > among_unlabeled / (~self.positive).sum()
         return np.asarray(self.counts @ positive_words == 0)
@@ -109,12 +109,12 @@ class Steps:
 
     @cached_property
     def _frequency(self) -> np.ndarray:
-        return document_frequency(self.counts)
+        return np.asarray(self.counts.count_nonzero(axis=0))
 
     @cached_property
     def _idf(self) -> np.ndarray:
         idf = np.log((1 + len(self.positive)) / (1 + self._frequency)) + 1
-        return np.where(self._frequency > 0, idf, 0).astype(self.counts.dtype)
+        return np.asarray(idf, self.counts.dtype)
 
     @cached_property
     def _tfidf(self) -> sparse.csr_array:

@@ -1,0 +1,50 @@
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from morelike.estimators.base import UNLABELED, LUEstimator
+from morelike.estimators.bayes import converge, em
+from morelike.estimators.options import Rounds, ScaleLength, Smoothing
+from morelike.rules import MixtureRule, Rule, at_length
+
+SMOOTHING, ROUNDS = 0.3, 15
+
+
+class EM(LUEstimator):
+    """Naive Bayes on the labeled documents, then rounds of labeling the rest by probabilities and fitting again.
+
+    X holds word counts. The unlabeled help where each class is one topic, and can hurt where it is several: see
+    `WeightedEM`, `MEM` and `PartitionedEM`.
+
+    Nigam, McCallum, Thrun and Mitchell (2000), "Text classification from labeled and unlabeled documents using EM".
+
+    Attributes:
+        objectives_: The log posterior after each round. The first round is plain naive Bayes.
+    """
+
+    def __init__(
+        self, *, smoothing: Smoothing = SMOOTHING, scale_length: ScaleLength = True, max_rounds: Rounds = ROUNDS
+    ) -> None:
+        self.smoothing = smoothing
+        self.scale_length = scale_length
+        self.max_rounds = max_rounds
+
+    def _learn(self, X: sparse.csr_array, codes: np.ndarray) -> Rule:
+        rule, self.objectives_ = self._run(X, codes)
+        return rule
+
+    def _run(
+        self, X: sparse.csr_array, codes: np.ndarray, unlabeled_weight: float = 1, homes: np.ndarray | None = None
+    ) -> tuple[MixtureRule, list[float]]:
+        """`homes` numbers the component in which each labeled document starts: by default, one for each class."""
+        labeled = codes != UNLABELED
+        homes = codes if homes is None else homes
+        components, founders = np.unique(homes[labeled], return_index=True)
+        owners = codes[labeled][founders]
+        allowed = (codes[:, None] == owners) | ~labeled[:, None]
+        length = float(X.sum(dtype=np.float64)) / X.shape[0] if self.scale_length else None
+        weights = np.where(labeled, 1, unlabeled_weight)
+        rounds = em(at_length(X, length), homes[:, None] == components, allowed, self.smoothing, weights)
+        mixture, objectives = converge(islice(rounds, self.max_rounds))
+        return MixtureRule(mixture.log_words, mixture.log_priors, owners, len(self.classes_), length), objectives
