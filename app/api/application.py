@@ -1,0 +1,59 @@
+"""The FastAPI application, put together."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from app.api import collections, feedback, jobs, models, operations, problems, results
+from app.api.gate import Gate
+from app.api.metrics import Metrics
+from app.api.observer import Observer
+from app.api.waiting import Waiters
+from app.backend import Backend
+
+log = logging.getLogger(__name__)
+
+TIDY_SECONDS = 10
+
+
+def create_app(backend: Backend) -> FastAPI:
+    api = FastAPI(
+        title="morelike",
+        summary="Give it documents you like and a pile you haven't read, and it finds the rest.",
+        version=version("morelike"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=_lifespan,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    api.state.backend, api.state.waiters, api.state.metrics = backend, Waiters(), Metrics(backend)
+    for resource in (collections, models, results, feedback, jobs, operations):
+        api.include_router(resource.router)
+    problems.install(api)
+    api.add_middleware(Gate, backend)
+    api.add_middleware(Observer, api.state.metrics)
+    return api
+
+
+@asynccontextmanager
+async def _lifespan(api: FastAPI) -> AsyncIterator[None]:
+    backend: Backend = api.state.backend
+    backend.signals.listen(partial(asyncio.get_running_loop().call_soon_threadsafe, api.state.waiters.notify))
+    tidying = asyncio.create_task(_tidy_forever(backend))
+    yield
+    tidying.cancel()
+
+
+async def _tidy_forever(backend: Backend) -> None:
+    while True:
+        await asyncio.sleep(TIDY_SECONDS)
+        try:
+            await asyncio.to_thread(backend.tidy)
+        except Exception:
+            log.exception("the cache could not be trimmed")

@@ -1,0 +1,71 @@
+"""The user's judgements: marks, and the audit that asks for them."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import Body, Query, Response
+
+from app.api import schemas
+from app.api.problems import documented
+from app.api.routing import DOWNLOAD, ModelName, Reader, as_file, router_for, unchecked
+from app.api.waiting import ACCEPTED, Submitter, Wait
+from app.services import audits, exports, feedback
+from app.services.values import Json, Paging
+
+router = router_for("Feedback")
+
+EXAMPLE = {"items": [{"collection": "papers", "id": "10.1000/182", "relevant": True}]}
+
+
+@router.post("/models/{name}/feedback", summary="Mark results", **ACCEPTED)
+async def give_feedback(
+    name: ModelName,
+    request: Annotated[feedback.FeedbackRequest, Body(examples=[EXAMPLE])],
+    submitter: Submitter,
+    wait: Wait = 0,
+) -> Json:
+    """The marks count at once and the model retrains. Requests that follow each other closely share one job."""
+    give = partial(feedback.give, submitter.workspace, name, request, awaited=wait > 0)
+    return await submitter.answer(give, request.model_dump(), wait)
+
+
+@router.get(
+    "/models/{name}/feedback",
+    summary="List marks",
+    response_model=schemas.Page[schemas.StoredMark],
+    responses=documented(404),
+)
+def list_feedback(name: ModelName, paging: Annotated[Paging, Query()], workspace: Reader) -> Json:
+    """Oldest first."""
+    return feedback.listed(workspace, name, paging)
+
+
+@router.get(
+    "/models/{name}/feedback/export",
+    summary="Export marks",
+    response_class=Response,
+    responses=DOWNLOAD | documented(404, 409),
+)
+def export_feedback(name: ModelName, query: Annotated[exports.ExportFormat, Query()], workspace: Reader) -> Response:
+    """Each marked document with its mark."""
+    return as_file(exports.of_feedback(workspace, name, query))
+
+
+@router.post("/models/{name}/audit", summary="Draw an audit", **ACCEPTED)
+async def draw_audit(
+    name: ModelName,
+    submitter: Submitter,
+    request: Annotated[audits.AuditRequest | None, Body(examples=[{"size": 100}])] = None,
+    wait: Wait = 0,
+) -> Json:
+    """A stratified random sample to judge. From it come precision, recall and how much is left to find."""
+    request = request or audits.AuditRequest()
+    return await submitter.answer(partial(audits.start, submitter.workspace, name, request), request.model_dump(), wait)
+
+
+@router.get(
+    "/models/{name}/audit", summary="Get the audit", response_model=schemas.Audit, responses=documented(404, 409)
+)
+def get_audit(name: ModelName, workspace: Reader, limit: Annotated[int, Query(ge=1, le=1000)] = 20) -> Response:
+    """The next documents to judge, and what the verdicts so far show."""
+    return unchecked(audits.get(workspace, name, limit))

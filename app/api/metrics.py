@@ -1,0 +1,49 @@
+"""Prometheus metrics. Requests are this process's own; jobs come from the database, whoever ran them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from sqlalchemy.exc import SQLAlchemyError
+
+from app.backend import Backend
+from app.services import health
+
+BUCKETS = (0.002, 0.01, 0.05, 0.25, 1, 5, 30)
+
+
+class Metrics(Collector):
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._registry = CollectorRegistry()
+        self._registry.register(self)
+        ProcessCollector(registry=self._registry)
+        self._requests = Histogram(
+            "morelike_request_seconds",
+            "Requests, by how long they took.",
+            ["method", "route", "status"],
+            buckets=BUCKETS,
+            registry=self._registry,
+        )
+
+    def observe(self, method: str, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(method, route, status).observe(seconds)
+
+    def render(self) -> bytes:
+        return generate_latest(self._registry)
+
+    def collect(self) -> Iterator[Metric]:
+        # The requests' metrics matter most when the database is away.
+        with suppress(SQLAlchemyError):
+            jobs = health.job_statistics(self._backend)
+            yield GaugeMetricFamily("morelike_jobs_queued", "Jobs waiting to run.", jobs.queued)
+            yield GaugeMetricFamily("morelike_jobs_running", "Jobs running.", jobs.running)
+            yield GaugeMetricFamily("morelike_oldest_job_age_seconds", "Age of the oldest waiting job.", jobs.oldest)
+            for name, meaning in (("count", "Number"), ("mean_seconds", "Mean time"), ("max_seconds", "Longest time")):
+                about = f"{meaning} of the jobs that ended in the last {health.RECENT_SECONDS} seconds."
+                family = GaugeMetricFamily(f"morelike_recent_jobs_{name}", about, labels=["type", "status"])
+                for row in jobs.recent:
+                    family.add_metric([row.type, row.status], row._mapping[name] or 0)
+                yield family

@@ -1,0 +1,49 @@
+"""Probes, metrics, and whether a key is needed."""
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from app.api import schemas
+from app.api.problems import documented
+from app.api.routing import Reader
+from app.errors import Unavailable
+from app.services import health
+from app.services.values import Json
+
+router = APIRouter(tags=["Operations"])
+
+
+@router.get("/healthz", summary="Check that the process is up", response_model=schemas.Health)
+async def get_health() -> Json:
+    return {"status": "ok"}
+
+
+@router.get(
+    "/readyz", summary="Check the database and the broker", response_model=schemas.Health, responses=documented(503)
+)
+def get_readiness(request: Request) -> Json:
+    checks = health.checks(request.app.state.backend)
+    if failing := [name for name, passed in checks.items() if not passed]:
+        raise Unavailable("not_ready", f"These checks fail: {', '.join(failing)}.", checks=checks)
+    return {"status": "ok", "checks": checks}
+
+
+@router.get(
+    "/access", summary="Learn whether a key is needed", response_model=schemas.Access, responses=documented(403, 503)
+)
+async def get_access(request: Request) -> Json:
+    """Answers with or without a key. With a valid one, it says what that key may do."""
+    access = request.scope["access"]
+    granted = {"workspace": access.grant and access.grant.workspace_name}
+    return granted | {"key_required": access.key_required, "read_only": access.grant and access.grant.read_only}
+
+
+@router.get(
+    "/metrics",
+    summary="Get Prometheus metrics",
+    response_class=Response,
+    responses={200: {"content": {"text/plain": {}}}, **documented(401, 403, 503)},
+)
+def get_metrics(request: Request, _: Reader) -> Response:
+    """Totals over all workspaces, with no names. Any valid key may read them."""
+    return Response(request.app.state.metrics.render(), media_type=CONTENT_TYPE_LATEST)

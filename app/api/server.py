@@ -1,0 +1,32 @@
+"""Serving the application with uvicorn."""
+
+import socket
+
+import uvicorn
+
+from app.api.application import create_app
+from app.backend import Backend
+from morelike.errors import MorelikeError
+
+DRAIN_SECONDS = 10
+
+
+class Server(uvicorn.Server):
+    def __init__(self, backend: Backend) -> None:
+        self._api = create_app(backend)
+        options = {"log_config": None, "access_log": False, "server_header": False, "ws": "none"}
+        # Longer than clients and proxies keep a connection idle, so that it never closes under a request.
+        timeouts = {"timeout_keep_alive": 75, "timeout_graceful_shutdown": DRAIN_SECONDS}
+        super().__init__(uvicorn.Config(self._api, **options, **timeouts))  # type: ignore[arg-type]
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._api.state.waiters.close()
+        await super().shutdown(sockets)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        message = f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        raise MorelikeError("cannot_listen", message) from None

@@ -1,0 +1,87 @@
+"""Streaming an import's body, multipart or raw, into one file."""
+
+from email.message import Message
+from typing import BinaryIO
+
+from fastapi import Request
+from python_multipart import MultipartParser
+from python_multipart.exceptions import FormParserError
+from starlette.concurrency import run_in_threadpool
+from xxhash import xxh3_128
+
+from morelike.errors import InvalidInput, LimitExceeded
+from morelike.limits import MIB, Limits
+
+# A raw body has no file name, and for some formats the name is the only hint.
+EXTENSIONS = {"text/csv": ".csv", "text/tab-separated-values": ".tsv", "text/markdown": ".md", "text/html": ".html"}
+MAX_NAME_CHARS = 500
+
+
+class Receiver:
+    def __init__(self, target: BinaryIO, limits: Limits) -> None:
+        self.files: list[tuple[str, int]] = []
+        self.digest = xxh3_128()
+        self._target, self._limits = target, limits
+        self._headers, self._complete = bytearray(), False
+
+    async def receive(self, request: Request) -> None:
+        header = _header("content-type", request.headers.get("content-type", ""))
+        if header.get_content_type() != "multipart/form-data":
+            self._begin_file("upload" + EXTENSIONS.get(header.get_content_type(), ""))
+            await self._feed(request, None)
+        else:
+            try:
+                await self._feed(request, self._parser(header.get_boundary("")))
+            except (FormParserError, UnicodeError):
+                self._complete = False
+            if not self._complete:
+                raise InvalidInput("invalid_upload", "The multipart body is malformed or cut off. Send it again.")
+        if not self._target.tell():
+            raise InvalidInput("empty_upload", "The upload is empty. Send a file as a `file` part, or as the body.")
+
+    async def _feed(self, request: Request, parser: MultipartParser | None) -> None:
+        write, pending = parser.write if parser else self._write, bytearray()
+        async for chunk in request.stream():
+            pending += chunk
+            # The stream's last chunk is empty.
+            if len(pending) >= MIB or not chunk:
+                await run_in_threadpool(write, bytes(pending))
+                pending.clear()
+
+    def _parser(self, boundary: str) -> MultipartParser:
+        return MultipartParser(
+            boundary,
+            {
+                "on_header_value": lambda data, start, end: self._headers.extend(data[start:end]),
+                "on_header_end": lambda: self._headers.extend(b"\n"),
+                "on_headers_finished": self._begin_part,
+                "on_part_data": lambda data, start, end: self._write(memoryview(data)[start:end]),
+                "on_end": lambda: setattr(self, "_complete", True),
+            },
+        )
+
+    def _begin_part(self) -> None:
+        values = self._headers.decode(errors="replace").split("\n")
+        disposition = _header("content-disposition", next((v for v in values if v.startswith("form-data")), ""))
+        self._headers.clear()
+        field, name = disposition.get_param("name", header="content-disposition"), disposition.get_filename()
+        if name is None and field != "file":
+            message = f"The part {field!r:.80} is not a file. Options such as `kind` go in the query string."
+            raise InvalidInput("invalid_upload", message)
+        self._begin_file((name or "upload")[-MAX_NAME_CHARS:])
+
+    def _begin_file(self, name: str) -> None:
+        if len(self.files) >= self._limits.max_archive_files:
+            raise LimitExceeded("too_many_files", f"One import takes at most {len(self.files):,} files.")
+        self.files.append((name, 0))
+
+    def _write(self, data: bytes | memoryview) -> None:
+        name, size = self.files[-1]
+        self.files[-1] = name, size + self._target.write(data)
+        self.digest.update(data)
+
+
+def _header(name: str, value: str) -> Message:
+    message = Message()
+    message[name] = value
+    return message

@@ -1,0 +1,53 @@
+"""What one process holds: its connections and caches, and a workspace's view of them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, select
+
+from app.artifacts import Artifacts
+from app.cache import Cache
+from app.database import connect
+from app.settings import Settings
+from app.signals import Signals
+from app.tables import workspaces
+from morelike.limits import MIB
+
+LOCK_WORKSPACE = select(workspaces.c.key).where(workspaces.c.key == bindparam("key")).with_for_update(key_share=True)
+
+
+class Backend:
+    def __init__(self, settings: Settings, signals: Signals | None = None) -> None:
+        self.settings = settings
+        self.signals = signals or Signals()
+        self.database = connect(settings)
+        self.artifacts = Artifacts(self.database, settings)
+        self.indexes = Cache(8)
+        # Rankings and filter matches, weighed in bytes. Their keys hold revisions, so processes stay consistent.
+        self.views = Cache(512 * MIB)
+
+    def trim_caches(self) -> None:
+        for cache in (self.indexes, self.views, self.artifacts.loaded):
+            cache.trim()
+
+    def tidy(self) -> None:
+        """Keep this host's memory and disk in bounds."""
+        self.trim_caches()
+        self.artifacts.trim_disk()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    backend: Backend
+    key: int
+
+    def read(self) -> Connection:
+        return self.backend.database.read()
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that runs alone in this workspace, which gives every race a defined outcome."""
+        with self.backend.database.write() as db:
+            db.execute(LOCK_WORKSPACE, {"key": self.key})
+            yield db

@@ -1,0 +1,57 @@
+"""A bounded cache of values that never change under their key."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+T = TypeVar("T")
+
+IDLE_SECONDS = 900
+
+
+@dataclass
+class _Entry:
+    value: Any = None
+    weight: int = 0
+    used_at: float = 0
+    making: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Cache:
+    """Drops the least recently used past `capacity`. Threads that want the same key make its value once."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], T], weigh: Callable[[T], int] = lambda _: 1) -> T:
+        with self._lock:
+            entry = self._entries.get(key) or self._entries.setdefault(key, _Entry())
+            entry.used_at = time.monotonic()
+            self._entries.move_to_end(key)
+        with entry.making:
+            if not entry.weight:
+                try:
+                    entry.value = make()
+                except BaseException:
+                    with self._lock:
+                        self._entries.pop(key, None)
+                    raise
+                # The floor bounds the number of entries too.
+                entry.weight = max(weigh(entry.value), self._capacity // 1024, 1)
+                self.trim()
+        return cast(T, entry.value)
+
+    def trim(self) -> None:
+        """Idle entries go too, since a mapped file keeps its disk space after it is deleted."""
+        with self._lock:
+            excess = sum(entry.weight for entry in self._entries.values()) - self._capacity
+            for key, entry in list(self._entries.items()):
+                crowded = excess > 0 and len(self._entries) > 1
+                if not crowded and entry.used_at > time.monotonic() - IDLE_SECONDS:
+                    return
+                excess -= self._entries.pop(key).weight

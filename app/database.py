@@ -1,0 +1,148 @@
+"""Connections and transactions. All that differs between SQLite and Postgres at run time is here."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Double, Engine, Row, Table, create_engine, event, make_url
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
+
+from app.settings import Settings
+
+POOL: dict[str, Any] = {"pool_size": 10, "max_overflow": 10, "pool_use_lifo": True, "hide_parameters": True}
+SQLITE_PRAGMAS = ("foreign_keys = ON", "journal_size_limit = 67108864", "cache_size = -16384")
+# These take effect on a new file only, and stay with it.
+SQLITE_FILE_PRAGMAS = ("page_size = 16384", "auto_vacuum = INCREMENTAL", "journal_mode = WAL")
+
+
+class Clock(FunctionElement[float]):
+    """The database's time, so that leases do not depend on the hosts' clocks."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Clock, "sqlite")
+def _sqlite_clock(*_: Any, **__: Any) -> str:
+    return "round((julianday('now') - 2440587.5) * 86400, 3)"
+
+
+@compiles(Clock, "postgresql")
+def _postgres_clock(*_: Any, **__: Any) -> str:
+    return "date_part('epoch', statement_timestamp())"
+
+
+NOW = Clock()
+Record = Row[*tuple[Any, ...]]
+
+
+class Database:
+    """Connections autocommit, so a read costs one round trip; `write` opens a transaction by hand."""
+
+    engine: Engine
+
+    def read(self) -> Connection:
+        return self.engine.connect()
+
+    def write(self, durable: bool = True) -> AbstractContextManager[Connection]:
+        """A transaction. One that is not `durable` reaches the disk with the next that is."""
+        raise NotImplementedError
+
+    def copy(self, db: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+        """Insert whole rows in the fastest way that the driver has."""
+        raise NotImplementedError
+
+    def lock_schema(self, db: Connection) -> None:
+        """Keep other processes from migrating until this transaction ends."""
+
+    def shrink(self) -> None:
+        """Give some of the space of deleted rows back, where the server does not."""
+
+    @contextmanager
+    def _transaction(self, *opening: str) -> Iterator[Connection]:
+        with self.engine.connect() as db:
+            try:
+                for statement in opening:
+                    db.exec_driver_sql(statement)
+                yield db
+                db.exec_driver_sql("COMMIT")
+            except BaseException:
+                db.rollback()
+                raise
+
+
+class Sqlite(Database):
+    def __init__(self, settings: Settings) -> None:
+        folder = settings.private_folder("database")
+        path = folder / "morelike.sqlite"
+        # SQLite before 3.51.3 can lose a write that races with another connection's checkpoint.
+        self._threads, self._processes = threading.Lock(), FileLock(folder / "write.lock")
+        url = URL.create("sqlite", database=str(path))
+        self.engine = create_engine(url, isolation_level="AUTOCOMMIT", connect_args={"timeout": 30}, **POOL)
+        event.listen(self.engine, "connect", self._configure)
+        with self._only_writer(), self.read() as db:
+            if not db.exec_driver_sql("PRAGMA page_count").scalar():
+                for pragma in SQLITE_FILE_PRAGMAS:
+                    db.exec_driver_sql(f"PRAGMA {pragma}").close()
+                path.chmod(0o600)
+
+    @staticmethod
+    def _configure(connection: sqlite3.Connection, _: object) -> None:
+        for pragma in SQLITE_PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    @contextmanager
+    def _only_writer(self) -> Iterator[None]:
+        with self._threads, self._processes.acquire(timeout=60, poll_interval=0.001):
+            yield
+
+    @contextmanager
+    def write(self, durable: bool = True) -> Iterator[Connection]:
+        synchronous = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
+        with self._only_writer(), self._transaction(synchronous, "BEGIN IMMEDIATE") as db:
+            yield db
+
+    def copy(self, db: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+        db.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(table.c))})", list(rows))
+
+    def shrink(self) -> None:
+        with self.read() as db:
+            if db.exec_driver_sql("PRAGMA freelist_count").scalar_one() < 64:
+                return
+        with self._only_writer(), self.read() as db:
+            db.connection.executescript("PRAGMA incremental_vacuum(4096); PRAGMA wal_checkpoint(PASSIVE)")
+
+
+class Postgres(Database):
+    def __init__(self, settings: Settings, url: str) -> None:
+        self._patience_ms = int(settings.job_lease_seconds * 1000)
+        self.engine = create_engine(
+            make_url(url).set(drivername="postgresql+psycopg"),
+            isolation_level="AUTOCOMMIT",
+            # Nothing is prepared: a plan made for an empty table would outlive an import of a million rows.
+            connect_args={"connect_timeout": 5, "client_encoding": "utf8", "prepare_threshold": None},
+            **POOL,
+        )
+
+    def write(self, durable: bool = True) -> AbstractContextManager[Connection]:
+        # The timeout takes its locks from a process that froze in a transaction.
+        opening = f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = {self._patience_ms}"
+        return self._transaction(opening if durable else f"{opening}; SET LOCAL synchronous_commit = off")
+
+    def copy(self, db: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+        cursor: Any = db.connection.cursor()
+        with cursor, cursor.copy(f"COPY {table.name} FROM STDIN (FORMAT BINARY)") as copy:
+            copy.set_types([column.type.compile(db.dialect).split()[0].lower() for column in table.c])
+            for row in rows:
+                copy.write_row(row)
+
+    def lock_schema(self, db: Connection) -> None:
+        db.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('morelike schema'))")
+
+
+def connect(settings: Settings) -> Database:
+    return Postgres(settings, settings.database_url) if settings.database_url else Sqlite(settings)

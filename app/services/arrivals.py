@@ -1,0 +1,56 @@
+"""Scoring an import's new documents under the models that search its collection, before either is published."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from sqlalchemy import Connection
+
+from app.database import Record
+from app.services import collections, indexes, snapshots, versions
+from app.services.queue import Attempt
+from app.services.snapshots import Snapshot
+from app.services.staging import Staging
+from morelike.index import Index
+
+
+@dataclass
+class Scored:
+    extensions: list[indexes.Extension] = field(default_factory=list)
+    rankings: list[tuple[Record, str]] = field(default_factory=list)  # a version and its new ranking's artifact
+
+    def publish(self, db: Connection) -> None:
+        for extension in self.extensions:
+            extension.publish(db)
+        for version, ranking in self.rankings:
+            versions.amend(db, version, "ranking", ranking)
+
+
+def score_arrivals(attempt: Attempt, staging: Staging) -> Scored:
+    workspace, collection, scored = attempt.workspace, staging.collection, Scored()
+    with workspace.read() as db:
+        users = collections.models_using(db, collection.key) if staging.added else []
+    # Models over the same corpus share an index, and the new documents are embedded in it once.
+    by_index: dict[int, list[Snapshot]] = {}
+    for model in users:
+        if collection.name in model.spec["corpus"]:
+            snapshot = snapshots.of(workspace.backend, model, model.version)
+            by_index.setdefault(snapshot.version.index_key, []).append(snapshot)
+    for done, (key, sharing) in enumerate(by_index.items()):
+        attempt.progress("scoring the new documents", done / len(by_index))
+        _score(attempt, staging, key, sharing, scored)
+    return scored
+
+
+def _score(attempt: Attempt, staging: Staging, index_key: int, sharing: list[Snapshot], scored: Scored) -> None:
+    backend, job, corpus = attempt.workspace.backend, attempt.job.key, sharing[0].corpus
+    row = indexes.caught_up(backend, corpus, indexes.by_key(backend, index_key), job)
+    index, arrivals = indexes.load(backend, corpus, row), indexes.embed(backend, row, [staging.keys])
+    replaced = np.array(staging.replaced, np.int64)
+    rankings = [snapshot.ranking for snapshot in sharing]
+    for rows in arrivals:
+        rankings = [each.model.admit(ranking, index, rows) for each, ranking in zip(sharing, rankings, strict=True)]
+        index = Index(index.space, [*index.segments, rows], index.absent)
+    for snapshot, ranking in zip(sharing, rankings, strict=True):
+        scored.rankings.append((snapshot.version, backend.artifacts.save(ranking.without(replaced), job)))
+    published = row.published | {str(staging.collection.key): staging.end}
+    scored.extensions.append(indexes.extend(backend, row, arrivals, published, job))

@@ -1,0 +1,92 @@
+"""Collecting what nothing needs any more. Each step is safe to run from several processes at once."""
+
+from sqlalchemy import delete, exists, select
+
+from app import artifacts
+from app.backend import Backend
+from app.database import NOW, Database
+from app.services import store, versions
+from app.services.jobs import collection_lock
+from app.tables import collections, indexes, job_locks, jobs
+from app.tables import versions as versions_table
+
+DAY = 86_400
+
+
+def collect(backend: Backend) -> None:
+    database = backend.database
+    _purge_documents(database)
+    _drop_old_versions(database)
+    _drop_unused_indexes(database)
+    _drop_old_jobs(database, backend.settings.job_retention_days * DAY)
+    backend.artifacts.delete_expired()
+    database.shrink()
+
+
+def _purge_documents(database: Database) -> None:
+    """Those of deleted collections, and those that failed imports left past a collection's end."""
+    deleted = collections.c.name.is_(None)
+    with database.read() as db:
+        found = db.execute(
+            select(collections).where(deleted | (collections.c.reserved > collections.c.published))
+        ).all()
+    for collection in found:
+        if collection.name is None:
+            store.purge(database, range(store.key_of(collection.key, 0), store.key_of(collection.key + 1, 0)))
+            with database.write(durable=False) as db:
+                db.execute(delete(collections).where(collections.c.key == collection.key))
+            continue
+        # One statement, so that no import can start between the test and the reading of the range.
+        importing = exists().where(job_locks.c.resource == collection_lock(collection.key), job_locks.c.exclusive)
+        with database.read() as db:
+            idle = db.execute(select(collections).filter_by(key=collection.key).where(~importing)).first()
+        if idle:
+            store.purge(database, store.unpublished(idle))
+
+
+def _drop_old_versions(database: Database) -> None:
+    later = versions_table.alias("later")
+    long_replaced = exists().where(
+        later.c.model == versions_table.c.model,
+        later.c.number > versions_table.c.number,
+        later.c.created_at < NOW - versions.KEPT_SECONDS,
+    )
+    with database.read() as db:
+        if not db.scalar(select(versions_table.c.model).where(long_replaced).limit(1)):
+            return
+    with database.write(durable=False) as db:
+        versions.drop(db, long_replaced)
+
+
+def _drop_unused_indexes(database: Database) -> None:
+    """An index that no version uses stays only while it is the newest of its corpus, and `similar` may want it."""
+    newer = indexes.alias("newer")
+    replaced = exists().where(
+        newer.c.signature == indexes.c.signature,
+        newer.c.key > indexes.c.key,
+        newer.c.created_at < NOW - artifacts.GRACE_SECONDS,
+    )
+    unused = indexes.c.key.not_in(select(versions_table.c.index_key))
+    old = indexes.c.created_at < NOW - DAY
+    with database.read() as db:
+        candidates = db.execute(select(indexes.c.key, indexes.c.published, replaced, old).where(unused)).all()
+        alive = {str(key) for key in db.scalars(select(collections.c.key).where(collections.c.name.is_not(None)))}
+    for key, covered, is_replaced, is_old in candidates:
+        if is_replaced or not alive.issuperset(covered) or (is_old and len(covered) > 1):
+            locks = [collection_lock(int(collection)) for collection in covered]
+            # A running job may be about to refer to it.
+            busy = exists().where(
+                job_locks.c.resource.in_(locks), job_locks.c.job == jobs.c.key, jobs.c.status == "running"
+            )
+            with database.write(durable=False) as db:
+                for row in db.execute(delete(indexes).filter_by(key=key).where(unused, ~busy).returning(indexes)).all():
+                    artifacts.release(db, [row.space, *(artifact for artifact, _ in row.segments)])
+
+
+def _drop_old_jobs(database: Database, retention: float) -> None:
+    expired = select(jobs.c.key).where(jobs.c.finished_at < NOW - retention).limit(store.BATCH)
+    with database.read() as db:
+        keys = db.scalars(expired).all()
+    if keys:
+        with database.write(durable=False) as db:
+            db.execute(delete(jobs).where(jobs.c.key.in_(keys)))

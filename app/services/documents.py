@@ -1,0 +1,61 @@
+"""A collection's documents: listed, read and deleted."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete
+
+from app.backend import Workspace
+from app.database import Record
+from app.errors import NotFound
+from app.services import collections, filters, store
+from app.services.filters import Filter
+from app.services.values import KEY_CURSOR, Json, Paging
+from app.tables import marks
+from morelike.document import Document
+from morelike.formats import document_as_json
+
+
+class DocumentQuery(Filter, Paging):
+    pass
+
+
+def listed(workspace: Workspace, name: str, query: DocumentQuery) -> Json:
+    after = query.after(KEY_CURSOR) or 0
+    with workspace.read() as db:
+        collection = collections.find(db, workspace, name)
+    if query.passes_all:
+        keys = store.published(collection)
+        rest = range(max(keys.start, after + 1), keys.stop)
+        found, total = next(store.stream(workspace.backend.database, rest, query.limit + 1), {}), collection.documents
+    else:
+        matches = filters.matching(workspace.backend, [collection], query)
+        with workspace.read() as db:
+            found, total = store.fetch(db, matches[matches > after][: query.limit + 1].tolist()), len(matches)
+    page = query.page(list(found), lambda key: key, lambda key: document_as_json(found[key], collection.kind))
+    return page | {"total": total}
+
+
+def get(workspace: Workspace, name: str, document_id: str) -> Json:
+    with workspace.read() as db:
+        collection = collections.find(db, workspace, name)
+        [document] = find(db, [collection], [document_id]).values()
+    return document_as_json(document, collection.kind)
+
+
+def remove(workspace: Workspace, name: str, document_id: str) -> None:
+    with workspace.write() as db:
+        collection = collections.find(db, workspace, name)
+        store.remove(db, collection.key, list(find(db, [collection], [document_id])))
+        db.execute(delete(marks).filter_by(collection=collection.key, id=document_id))
+        store.record_change(db, collection.key, growth=-1, changes=1)
+
+
+def find(db: Connection, sources: Sequence[Record], ids: Sequence[str]) -> dict[int, Document]:
+    """Each document by its id, from the first of the collections that has it."""
+    found: dict[str, tuple[int, Document]] = {}
+    for collection in reversed(sources):
+        found |= store.by_id(db, collection.key, ids, below=collection.published)
+    if missing := [document_id for document_id in ids if document_id not in found]:
+        message = f"The collection {sources[0].name!r} has no document with the id {missing[0]!r}."
+        raise NotFound("document_not_found", message, ids=missing[:20])
+    return dict(found[document_id] for document_id in ids)

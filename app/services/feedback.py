@@ -1,0 +1,79 @@
+"""The user's marks on a model's results."""
+
+from typing import Any
+
+from pydantic import Field, StrictBool
+from sqlalchemy import Connection, Select, delete, insert, select, update
+
+from app import tables
+from app.backend import Workspace
+from app.database import NOW, Record
+from app.services import collections, documents, jobs, models, snapshots, store
+from app.services.values import KEY_CURSOR, Id, Json, Name, Paging, Strict, check_batch
+from app.tables import marks
+from morelike.errors import InvalidInput
+
+# How long a training that nobody waits for lets more marks come in.
+SETTLE_SECONDS = 0.3
+
+
+class Mark(Strict):
+    collection: Name
+    id: Id
+    relevant: StrictBool | None = Field(description="`null` withdraws an earlier mark.")
+
+
+class FeedbackRequest(Strict):
+    items: list[Mark] = Field(min_length=1)
+
+
+def give(
+    workspace: Workspace, name: str, request: FeedbackRequest, idempotency: jobs.Idempotency, awaited: bool
+) -> Record:
+    """Store all the marks or none, and train again."""
+    check_batch(len(request.items), "marks", workspace.backend.settings)
+    by_collection: dict[str, dict[str, bool | None]] = {}
+    for mark in request.items:
+        by_collection.setdefault(mark.collection, {})[mark.id] = mark.relevant
+
+    def plan(db: Connection) -> Record:
+        row = snapshots.find_trained(db, workspace, name)
+        spec = db.execute(snapshots.VERSION, {"model": row.key, "number": row.version}).one().spec
+        if spec["labeled"]:
+            message = "A model of classes takes no marks. Import the document with its label into `labeled` instead."
+            raise InvalidInput("not_for_classes", message)
+        for collection_name, verdicts in by_collection.items():
+            collection = collections.find(db, workspace, collection_name)
+            if collection_name not in spec["corpus"] and any(each is not None for each in verdicts.values()):
+                message = f"{collection_name!r} is not in this model's corpus, which is: {', '.join(spec['corpus'])}."
+                raise InvalidInput("not_in_corpus", message)
+            _store(db, row, collection, verdicts)
+        counts = {"revision": tables.models.c.revision + 1, "feedback": tables.models.c.feedback + 1}
+        db.execute(update(tables.models).filter_by(key=row.key).values(counts))
+        return models.next_training(db, workspace, row, delay=0 if awaited else SETTLE_SECONDS)
+
+    return jobs.submit(workspace, idempotency, plan)
+
+
+def listed(workspace: Workspace, name: str, paging: Paging) -> Json:
+    with workspace.read() as db:
+        later = marks.c.key > (paging.after(KEY_CURSOR) or 0)
+        statement = marks_of(snapshots.find_model(db, workspace, name)).where(later)
+        rows = db.execute(statement.limit(paging.limit + 1)).all()
+    shown = ("collection", "id", "title", "relevant", "marked_at")
+    return paging.page(rows, lambda row: row.key, lambda row: {column: getattr(row, column) for column in shown})
+
+
+def marks_of(model: Record) -> Select[*tuple[Any, ...]]:
+    """Oldest first."""
+    columns = (tables.collections.c.name.label("collection"), tables.documents.c.key.label("document"))
+    shown = select(*marks.c["key", "id", "relevant", "marked_at"], *columns, tables.documents.c.title)
+    return shown.select_from(store.MARKED).where(marks.c.model == model.key).order_by(marks.c.key)
+
+
+def _store(db: Connection, model: Record, collection: Record, verdicts: dict[str, bool | None]) -> None:
+    documents.find(db, [collection], list(verdicts))
+    owner = {"model": model.key, "collection": collection.key}
+    db.execute(delete(marks).filter_by(**owner).where(marks.c.id.in_(verdicts)))
+    if rows := [owner | {"id": each, "relevant": said} for each, said in verdicts.items() if said is not None]:
+        db.execute(insert(marks).values(marked_at=NOW), rows)

@@ -1,0 +1,142 @@
+"""Models: trained, trained again, described and deleted."""
+
+from dataclasses import asdict
+
+from pydantic import Field
+from sqlalchemy import Connection, delete, insert, select, update
+
+from app import tables
+from app.backend import Workspace
+from app.database import NOW, Record
+from app.services import items, jobs, snapshots, versions
+from app.services.snapshots import Snapshot
+from app.services.specs import ROLES, Spec
+from app.services.values import NAME_CURSOR, Json, Name, Paging
+from app.tables import job_locks, model_collections, models
+
+
+class ModelRequest(Spec):
+    name: Name = Field(description="An existing name gets a new version.")
+
+
+def train(workspace: Workspace, request: ModelRequest, idempotency: jobs.Idempotency) -> Record:
+    spec = request.checked(workspace.backend.settings)
+
+    def plan(db: Connection) -> Record:
+        found = spec.find_collections(db, workspace)
+        keys = {collection.key for collection in found.values()}
+        if not jobs.holding(db, map(jobs.collection_lock, keys), job_locks.c.exclusive):
+            spec.check_sizes(found)
+            spec.corpus_of(found)
+        row = db.execute(snapshots.BY_NAME, {"workspace": workspace.key, "name": request.name}).first()
+        if row is None:
+            new = insert(models).values(workspace=workspace.key, name=request.name, created_at=NOW)
+            row = db.execute(new.returning(models)).one()
+        linked = db.scalars(select(model_collections.c.collection).filter_by(model=row.key))
+        if links := [{"model": row.key, "collection": key} for key in keys.difference(linked)]:
+            db.execute(insert(model_collections), links)
+        return _enqueue_training(db, workspace, row, spec.model_dump(mode="json", exclude={"name"}))
+
+    return jobs.submit(workspace, idempotency, plan)
+
+
+def retrain(workspace: Workspace, name: str, idempotency: jobs.Idempotency) -> Record:
+    def plan(db: Connection) -> Record:
+        return next_training(db, workspace, snapshots.find_trained(db, workspace, name))
+
+    return jobs.submit(workspace, idempotency, plan)
+
+
+def next_training(db: Connection, workspace: Workspace, row: Record, delay: float = 0) -> Record:
+    """A training with the stored settings. One that has not started yet will do, unless an import came after it."""
+    last = jobs.holding(db, [jobs.model_lock(row.key)])[-1:]
+    if last and last[0].type == "train" and (job := jobs.postpone(db, last[0], delay)):
+        return job
+    return _enqueue_training(db, workspace, row, None, delay)
+
+
+def get(workspace: Workspace, name: str) -> Json:
+    with workspace.read() as db:
+        row = snapshots.find_model(db, workspace, name)
+    return _describe(workspace, row)
+
+
+def listed(workspace: Workspace, paging: Paging) -> Json:
+    later = models.c.name > (paging.after(NAME_CURSOR) or "")
+    statement = select(models).filter_by(workspace=workspace.key).where(later).order_by(models.c.name)
+    with workspace.read() as db:
+        rows = db.execute(statement.limit(paging.limit + 1)).all()
+    return paging.page(rows, lambda row: row.name, lambda row: _describe(workspace, row))
+
+
+def remove(workspace: Workspace, name: str) -> None:
+    """Its feedback goes with it, and its unfinished trainings are canceled."""
+    with workspace.write() as db:
+        row = snapshots.find_model(db, workspace, name)
+        for job in jobs.holding(db, [jobs.model_lock(row.key)]):
+            if job.type != "import":
+                jobs.end(db, job, "canceled")
+        versions.drop(db, tables.versions.c.model == row.key)
+        db.execute(delete(models).where(models.c.key == row.key))
+    workspace.backend.signals.queued()
+
+
+def _enqueue_training(db: Connection, workspace: Workspace, row: Record, spec: Json | None, delay: float = 0) -> Record:
+    linked = select(tables.collections).join(model_collections).where(model_collections.c.model == row.key)
+    used = db.execute(linked).all()
+    reads = [lock(collection.key) for collection in used for lock in (jobs.collection_lock, jobs.index_lock)]
+    size = sum(collection.documents for collection in used)
+    large = size > jobs.LARGE_DOCUMENTS or any(job.large for job in jobs.holding(db, reads, job_locks.c.exclusive))
+    writes = [jobs.model_lock(row.key)]
+    job = jobs.enqueue(
+        db, workspace, "train", row.name, {"spec": spec}, writes=writes, reads=reads, large=large, delay=delay
+    )
+    db.execute(update(models).where(models.c.key == row.key).values(job=job.id))
+    return job
+
+
+def _describe(workspace: Workspace, row: Record) -> Json:
+    with workspace.read() as db:
+        job = snapshots.latest_job(db, row)
+    training = job is not None and job.status in jobs.UNFINISHED
+    status = "training" if training else "ready" if row.version else "failed"
+    head = {"name": row.name, "version": row.version, "status": status, "job": row.job, "created_at": row.created_at}
+    if row.version is None:
+        return head | (job.payload["spec"] if job else {})
+    return head | _describe_version(snapshots.of(workspace.backend, row, row.version))
+
+
+def _describe_version(snapshot: Snapshot) -> Json:
+    model, findings = snapshot.model, snapshot.findings
+    estimates = snapshot.estimates(model.cut())
+    warnings = list(model.warnings)
+    if findings and findings.unaudited:
+        warnings.append(f"{findings.unaudited:,} documents came after the audit and widen its intervals. Audit again.")
+    with snapshot.backend.database.read() as db:
+        misfiled = items.references(db, snapshot.names, model.misfiled)
+    return snapshot.spec.model_dump(exclude_defaults=True) | {
+        "kind": snapshot.corpus.recipe.kind,
+        "method": model.method,
+        "options": model.options,
+        "seed": model.options["seed"],
+        "classes": model.classes,
+        "counts": model.counts | {"results": len(snapshot.ranking), "judged": len(snapshot.marks)},
+        "cut": None if model.classes else model.cut(),
+        "top_terms": [asdict(term) for term in model.top_terms],
+        "misfiled": list(misfiled.values()),
+        "warnings": warnings,
+        "estimates": estimates and asdict(estimates),
+        "unread": findings and asdict(findings.unread(model.cut())),
+        "stale": _is_stale(snapshot),
+        "trained_at": snapshot.version.created_at,
+    }
+
+
+def _is_stale(snapshot: Snapshot) -> bool:
+    """Whether the examples or the marks have changed since training. New documents to search do not count."""
+    examples = {each.collection for role in ROLES for each in snapshot.spec.selections(role)}
+    return snapshot.row.feedback != snapshot.version.feedback or any(
+        collection.revision != snapshot.version.revisions[str(key)]
+        for key, collection in snapshot.collections.items()
+        if collection.name in examples
+    )

@@ -1,0 +1,111 @@
+"""Reading a model: pages of results, predictions for new documents, and how the scores are spread."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, TypeAdapter
+
+from app.backend import Workspace
+from app.services import items, listings, snapshots
+from app.services.listings import CutOptions, Listing, Selector
+from app.services.snapshots import Snapshot
+from app.services.values import Json, Key, Paging, check_batch, encode_cursor
+from morelike.errors import InvalidInput
+from morelike.formats import document_from_json
+
+# The version, how many results came before, and the key and score of the last of them.
+Cursor = tuple[Annotated[int, Field(ge=1, lt=2**31)], Key, Key, Annotated[float, Field(ge=-3e38, le=3e38)]]
+CURSOR: TypeAdapter[Cursor] = TypeAdapter(Cursor)
+
+
+class ResultQuery(Selector, Paging):
+    pass
+
+
+class PredictionRequest(CutOptions):
+    documents: list[dict[str, Any]] = Field(description="Documents as in a JSON import. They are not stored.")
+
+
+def page(workspace: Workspace, name: str, query: ResultQuery) -> Json:
+    """A cursor stays in the version that it began in, so no result is skipped or repeated when a new one lands."""
+    cursor = query.after(CURSOR)
+    snapshot = snapshots.take(workspace, name, cursor[0] if cursor else None)
+    cut, number = query.cut(snapshot), snapshot.version.number
+    listing = listings.select(snapshot, query, query.judged or "exclude", cut)
+    start = _resume(snapshot, listing, cursor) if cursor else 0
+    positions = listing.positions[start : start + query.limit]
+    verdicts = listings.verdicts(snapshot, listing.ranking, positions, cut, first_rank=start + 1)
+    next_cursor = None
+    if (end := start + len(positions)) < len(listing.positions):
+        key = next(reversed(verdicts))
+        next_cursor = encode_cursor((number, end, key, verdicts[key]["score"]))
+    database = workspace.backend.database
+    return {
+        "items": items.results(database, snapshot.names, listing.ranking, verdicts, query.explainer(snapshot)),
+        "next_cursor": next_cursor,
+        "total": len(listing.positions),
+        "version": number,
+        "cut": None if snapshot.model.classes else cut,
+    }
+
+
+def predict(workspace: Workspace, name: str, request: PredictionRequest) -> Json:
+    settings = workspace.backend.settings
+    check_batch(len(request.documents), "documents", settings)
+    snapshot = snapshots.take(workspace, name)
+    cut, documents = request.cut(snapshot), {}
+    for place, value in enumerate(request.documents):
+        try:
+            documents[place] = document_from_json(value, snapshot.corpus.recipe.kind, settings)
+        except InvalidInput as error:
+            raise InvalidInput(error.code, f"documents[{place}]: {error}", **error.details) from None
+    if not documents:
+        return {"items": []}
+    scored = snapshot.model.predict(snapshot.space(), list(documents.values()))
+    opinions = listings.opinions(snapshot, scored, np.arange(len(scored)), cut)
+    ranks = (np.argsort(np.argsort(-scored.scores, kind="stable")) + 1).tolist()
+    why = items.reasons(workspace.backend.database, snapshot.names, documents, request.explainer(snapshot))
+    found: list[Json] = [
+        {"collection": None, "id": each.id, "title": each.title, "url": each.url, "rank": ranks[place]}
+        | opinions[place]
+        | {"duplicates": [], **why.get(place, {})}
+        for place, each in documents.items()
+    ]
+    return {"items": found}
+
+
+def histogram(workspace: Workspace, name: str, bins: int) -> Json:
+    snapshot = snapshots.take(workspace, name)
+    model, scores, findings = snapshot.model, snapshot.ranking.scores, snapshot.findings
+    if model.classes:
+        raise InvalidInput("no_cut", "A model of classes has no cut to plot.")
+    examples = model.example_scores[np.isfinite(model.example_scores)]
+    edges = np.histogram_bin_edges(np.concatenate([scores, examples], dtype=float), bins).astype(np.float32)
+    counts, example_counts = (np.histogram(values, edges)[0] for values in (scores, examples))
+    kept = counts[::-1].cumsum()[::-1]
+
+    def describe(place: int) -> Json:
+        low = float(edges[place])
+        audited = findings.estimates(low) if findings else None
+        recall, precision = (audited.recall, audited.precision) if audited else (model.expected_recall(low), None)
+        sizes = {"documents": int(counts[place]), "examples": int(example_counts[place]), "kept": int(kept[place])}
+        expected = {"recall": recall and asdict(recall), "precision": precision and asdict(precision)}
+        return {"low": low, "high": float(edges[place + 1])} | sizes | expected
+
+    head = {"version": snapshot.version.number, "cut": model.cut(), "total": len(scores)}
+    return head | {"basis": "audit" if findings else "examples", "bins": [describe(place) for place in range(bins)]}
+
+
+def _resume(snapshot: Snapshot, listing: Listing, cursor: Cursor) -> int:
+    """Where the next page starts, even if marks, deletions or arrivals have moved the last result or removed it."""
+    _, count, key, score = cursor
+    ranking, positions = listing.ranking, listing.positions
+    if 0 < count <= len(positions) and ranking.keys[positions[count - 1]] == key:
+        return count
+    scores = ranking.scores[positions]
+    tied = ranking.keys[positions[scores == score]]
+    stored = snapshot.stored
+    entry = np.flatnonzero(stored.keys == stored.standing_for([key])[0])
+    shown = stored.keys[: entry[0] + 1 if len(entry) else 0]
+    return int((scores > score).sum() + np.isin(stored.standing_for(tied), shown).sum())

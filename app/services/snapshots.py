@@ -1,0 +1,146 @@
+"""Everything about a model's version that reading its results needs, loaded once for each revision of the model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, select
+
+from app import tables
+from app.backend import Backend, Workspace
+from app.database import Record
+from app.errors import Conflict, NotFound
+from app.services import indexes, jobs, store
+from app.services.specs import Spec
+from morelike.audit import Audit, Findings
+from morelike.estimates import Estimates
+from morelike.index import Space
+from morelike.model import Model
+from morelike.ranking import Ranking
+
+BY_NAME = select(tables.models).where(
+    tables.models.c.workspace == bindparam("workspace"), tables.models.c.name == bindparam("name")
+)
+VERSION = select(tables.versions).filter_by(model=bindparam("model"), number=bindparam("number"))
+MARKS = (
+    select(tables.documents.c.key, tables.marks.c.relevant)
+    .select_from(store.MARKED)
+    .where(tables.marks.c.model == bindparam("model"))
+    .order_by(tables.marks.c.key)
+)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    backend: Backend
+    row: Record
+    version: Record
+    spec: Spec
+    collections: dict[int, Record]
+    corpus: indexes.Corpus
+    model: Model
+    stored: Ranking
+    ranking: Ranking  # without the documents deleted since
+    marks: dict[int, bool]
+
+    @property
+    def identity(self) -> tuple[int, int, int]:
+        return self.row.key, self.row.revision, self.version.number
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {key: collection.name for key, collection in self.collections.items()}
+
+    @cached_property
+    def verdicts(self) -> dict[int, bool]:
+        """The marks, spread to every copy of a marked work. Among copies the latest mark counts."""
+        entries = self.ranking.standing_for(list(self.marks)).tolist()
+        copies = self.ranking.copies(entries)
+        marked = zip(entries, self.marks.values(), strict=True)
+        return {key: relevant for entry, relevant in marked for key in (entry, *copies[entry])}
+
+    @cached_property
+    def audit(self) -> Audit | None:
+        return self.backend.artifacts.load(self.version.audit, Audit) if self.version.audit else None
+
+    @cached_property
+    def findings(self) -> Findings | None:
+        return self.audit.findings(self.ranking, self.marks) if self.audit else None
+
+    def estimates(self, cut: float) -> Estimates | None:
+        return self.findings.estimates(cut) if self.findings else self.model.estimates
+
+    def space(self) -> Space:
+        return indexes.space_of(self.backend, self._index)
+
+    @cached_property
+    def _index(self) -> Record:
+        return indexes.by_key(self.backend, self.version.index_key)
+
+
+def find_model(db: Connection, workspace: Workspace, name: str) -> Record:
+    row = db.execute(BY_NAME, {"workspace": workspace.key, "name": name}).first()
+    if row is None:
+        raise NotFound("model_not_found", f"There is no model {name!r}. Train one with POST /v1/models.", model=name)
+    return row
+
+
+def find_trained(db: Connection, workspace: Workspace, name: str) -> Record:
+    row = find_model(db, workspace, name)
+    if row.version is None:
+        job = latest_job(db, row)
+        if job and job.status in jobs.UNFINISHED:
+            message = f"The model {name!r} is still training. Wait with GET /v1/jobs/{job.id}?wait=60."
+            raise Conflict("model_not_ready", message, job=job.id)
+        reason = f" {job.error['detail']}" if job and job.error else ""
+        message = f"The training of {name!r} did not succeed.{reason} Train it again with POST /v1/models."
+        raise Conflict("model_not_ready", message, job=row.job)
+    return row
+
+
+def latest_job(db: Connection, row: Record) -> Record | None:
+    return db.execute(jobs.BY_ID, {"id": row.job, "workspace": row.workspace}).first()
+
+
+def version_of(db: Connection, row: Record, number: int | None = None) -> Record | None:
+    return db.execute(VERSION, {"model": row.key, "number": number or row.version}).first()
+
+
+def take(workspace: Workspace, name: str, number: int | None = None) -> Snapshot:
+    """The current version, or the one that a cursor began in. It costs one query while nothing changes."""
+    with workspace.read() as db:
+        row = find_trained(db, workspace, name)
+    return of(workspace.backend, row, number or row.version)
+
+
+def of(backend: Backend, row: Record, number: int) -> Snapshot:
+    key = ("snapshot", row.key, row.revision, number)
+    return backend.views.get(key, lambda: _load(backend, row, number), lambda made: 2 * weight(made.stored))
+
+
+def weight(ranking: Ranking) -> int:
+    return sum(part.nbytes for part in vars(ranking).values() if isinstance(part, np.ndarray))
+
+
+def marks_on(db: Connection, model: int, corpus: indexes.Corpus) -> dict[int, bool]:
+    searched = {collection.key for collection in corpus.collections}
+    rows = db.execute(MARKS, {"model": model})
+    return {key: relevant for key, relevant in rows if store.collection_of(key) in searched}
+
+
+def _load(backend: Backend, row: Record, number: int) -> Snapshot:
+    with backend.database.read() as db:
+        version = version_of(db, row, number)
+        keys = [int(key) for key in version.revisions] if version else []
+        rows = db.execute(select(tables.collections).where(tables.collections.c.key.in_(keys)))
+        found = {collection.name: collection for collection in rows if collection.name}
+        if version is None or len(found) < len(keys):
+            raise Conflict("version_gone", "The version being read is no longer kept. Start from the first page.")
+        spec = Spec.model_validate(version.spec)
+        corpus = spec.corpus_of(found)
+        removed = store.removed(db, (collection.key for collection in corpus.collections))
+        marks = {} if spec.labeled else marks_on(db, row.key, corpus)
+    model, stored = backend.artifacts.load(version.trained, Model), backend.artifacts.load(version.ranking, Ranking)
+    ranking = stored.without(removed) if len(removed) else stored
+    by_key = {collection.key: collection for collection in found.values()}
+    return Snapshot(backend, row, version, spec, by_key, corpus, model, stored, ranking, marks)

@@ -1,0 +1,144 @@
+import http.server
+import threading
+
+import pytest
+
+from app.api import schemas
+from tests.service.client import about, as_lines, ids, mixed, problem, unique
+
+
+def test_a_bad_record_is_named_and_the_rest_import(api):
+    name = unique("papers")
+    body = as_lines(about("space", 2)) + b"{broken\n" + as_lines(about("cooking", 1))
+    accepted = api.post(f"/collections/{name}/imports", files={"file": ("papers.jsonl", body)}, params={"wait": 60})
+    job = accepted.json()
+    assert (accepted.status_code, accepted.headers["location"]) == (202, f"/v1/jobs/{job['id']}")
+    assert job["status"] == "succeeded"
+    assert [job["result"][count] for count in ("received", "created", "failed")] == [4, 3, 1]
+    assert [(each["file"], each["record"]) for each in job["result"]["problems"]] == [("papers.jsonl", 3)]
+    page = schemas.DocumentPage.model_validate(api.read(f"/collections/{name}/documents"))
+    assert [document.id for document in page.items] == ["space-0", "space-1", "cooking-0"]
+    assert page.total == api.read(f"/collections/{name}")["documents"] == 3
+
+
+def test_several_files_and_column_overrides(api):
+    name = unique("papers")
+    files = [("file", (f"ü{n}.csv", f"ref;headline;blurb\nr{n};Title {n};Some words\n")) for n in range(3)]
+    columns = {"id_column": "ref", "title_column": "headline", "text_column": "blurb"}
+    api.finish(api.ok("POST", f"/collections/{name}/imports", files=files, params=columns))
+    stored = api.all(f"/collections/{name}/documents", limit=2)
+    assert [(each["id"], each["title"], each["text"]) for each in stored] == [
+        (f"r{n}", f"Title {n}", "Some words") for n in range(3)
+    ]
+
+
+def test_importing_twice_changes_nothing_and_only_upsert_overwrites(api):
+    name = api.collection(about("space", 3))
+    assert api.add(name, about("space", 3))["duplicates"] == 3
+    changed = [{"id": "space-1", "title": "Rewritten", "text": "New words"}]
+    assert api.add(name, changed)["created"] == 1
+    assert api.read(f"/collections/{name}/documents/space-1")["title"] != "Rewritten"
+    assert api.add(name, changed, upsert=True)["updated"] == 1
+    assert api.read(f"/collections/{name}/documents/space-1")["title"] == "Rewritten"
+    assert api.read(f"/collections/{name}")["documents"] == len(api.all(f"/collections/{name}/documents")) == 4
+
+
+def test_repeats_far_apart_in_one_file_merge_and_update(api):
+    link = {"id": "link", "title": "A page", "text": "Words"}
+    ends = [link | {"folder": "B"}, {"id": "space-0", "title": "Rewritten"}]
+    name = api.collection([link | {"folder": "A"}, *about("space", 4500), *ends], upsert=True)
+    assert api.read(f"/collections/{name}/documents/link")["fields"]["folder"] == ["A", "B"]
+    assert api.read(f"/collections/{name}/documents/space-0")["title"] == "Rewritten"
+    assert api.read(f"/collections/{name}")["documents"] == len(api.all(f"/collections/{name}/documents")) == 4501
+
+
+def test_ids_may_hold_slashes(api):
+    name = api.collection([{"id": "10.1000/a/b", "title": "A paper"}])
+    path = f"/collections/{name}/documents/10.1000/a/b"
+    assert api.read(path)["title"] == "A paper"
+    api.ok("DELETE", path)
+    problem(api.get(path), 404, "document_not_found")
+
+
+def test_a_failed_first_import_leaves_no_collection(api):
+    name, table = unique("rows"), b"age,income\n30,100\n40,200\n"
+    job = api.finish(api.ok("POST", f"/collections/{name}/imports", files={"file": ("rows.csv", table)}), "failed")
+    assert "kind=table" in job["error"]["detail"]
+    problem(api.get(f"/collections/{name}"), 404, "collection_not_found")
+    api.finish(api.ok("POST", f"/collections/{name}/imports?kind=table", files={"file": ("rows.csv", table)}))
+    problem(api.post(f"/collections/{name}/imports?kind=text", content=table), 409, "kind_mismatch")
+
+
+@pytest.mark.parametrize(
+    ("request_", "code"),
+    [
+        ({"content": b""}, "empty_upload"),
+        (
+            {"content": b"--x\r\nbroken", "headers": {"content-type": "multipart/form-data; boundary=x"}},
+            "invalid_upload",
+        ),
+        ({"data": {"kind": "table"}, "files": {"file": b"a,b\n1,2\n"}}, "invalid_upload"),
+        ({"content": b"{}", "params": {"upsrt": "true"}}, "invalid_request"),
+        ({"content": b"{}", "params": {"encoding": "klingon"}}, "invalid_request"),
+    ],
+)
+def test_a_bad_upload_is_refused_at_once(api, request_, code):
+    name = unique("papers")
+    problem(api.post(f"/collections/{name}/imports", **request_), 422, code)
+    problem(api.get(f"/collections/{name}"), 404, "collection_not_found")
+
+
+@pytest.mark.parametrize("file_format", ["jsonl", "csv", "xlsx", "ris", "bibtex"])
+def test_an_exported_collection_imports_again(api, file_format):
+    documents, copy = mixed(4), unique("copy")
+    exported = api.get(f"/collections/{api.collection(documents)}/export", params={"format": file_format})
+    assert "attachment" in exported.headers["content-disposition"]
+    api.finish(api.ok("POST", f"/collections/{copy}/imports", content=exported.content))
+    stored = api.all(f"/collections/{copy}/documents")
+    assert [(each["title"], each["text"]) for each in stored] == [(each["title"], each["text"]) for each in documents]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        ({"where": "year>=2020"}, "bc"),
+        ({"where": ["year>2000", "Year<2021"]}, "ab"),
+        ({"where": ["venue=icml", "venue=KDD"]}, "ac"),
+        ({"where": "venue!=ICML"}, "bcd"),
+        ({"where": "folder=Reading"}, "ab"),
+        ({"where": "tags=new"}, "c"),
+        ({"words": "ALLOC fair"}, "a"),
+        ({"words": "air"}, "c"),
+        ({"words": '"fair share"'}, "b"),
+        ({"words": "学习"}, "d"),
+    ],
+)
+def test_filters(api, wanted, expected):
+    name = api.collection(
+        [
+            {"id": "a", "title": "Fair allocation", "year": 2019, "venue": "ICML", "folder": "Reading/Later"},
+            {"id": "b", "title": "A fair share", "year": "2020", "folder": "Reading"},
+            {"id": "c", "title": "Air travel", "year": 2021, "venue": "KDD", "tags": ["old", "new"]},
+            {"id": "d", "title": "机器学习方法", "folder": "Readings"},
+        ]
+    )
+    assert ids(api.all(f"/collections/{name}/documents", limit=1, **wanted)) == list(expected)
+
+
+def test_fetch_reaches_the_networks_that_the_operator_allows(api):
+    class Page(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(b"<html><body><article><p>" + b"Comets have long tails of dust. " * 30 + b"</p></article>")
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Page) as mock:
+        threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
+        link = {"id": "link", "title": "Comets", "url": f"http://127.0.0.1:{mock.server_port}/comets"}
+        name = api.collection([link], fetch=True)
+        mock.shutdown()
+    assert "long tails" in api.read(f"/collections/{name}/documents/link")["text"]

@@ -1,0 +1,61 @@
+"""The supervisor's handle on one `workers.executor` process."""
+
+import json
+import queue
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from app.settings import Settings
+
+# A signal to the process group is meant for the supervisor, which gives the job back and then ends the child.
+PROGRAM = """\
+import signal
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+from morelike.__main__ import expose_service
+expose_service()
+from workers.executor import main
+main()
+"""
+
+
+class Child:
+    """Spawned and never forked: OpenMP hangs after a fork."""
+
+    def __init__(self, settings: Settings) -> None:
+        command = [sys.executable, "-P", "-c", PROGRAM]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+        self._messages: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self.has_spoken = False
+        threading.Thread(target=self._read, daemon=True).start()
+        self.send(settings.model_dump(mode="json"))
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, message: object) -> None:
+        with suppress(OSError):  # `receive` tells of a death.
+            print(json.dumps(message), file=self._process.stdin)
+
+    def receive(self, timeout: float) -> dict[str, Any]:
+        """One of `progress`, `error` (None for a job that ended well) and `exit`, or nothing in that time."""
+        try:
+            message = self._messages.get(timeout=timeout)
+        except queue.Empty:
+            return {}
+        self.has_spoken = True
+        return message
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def _read(self) -> None:
+        with suppress(OSError, ValueError), self._process as process:
+            for line in process.stdout or ():
+                self._messages.put(json.loads(line))
+        self._messages.put({"exit": self._process.wait()})

@@ -1,0 +1,14 @@
+"""One handler for each type of job. A handler ends by publishing, or raises."""
+
+from collections.abc import Callable
+
+from app.services.jobs import JobType
+from app.services.queue import Attempt
+from workers.handlers import audit, imports, index, train
+
+HANDLERS: dict[JobType, Callable[[Attempt], None]] = {
+    "import": imports.run,
+    "train": train.run,
+    "audit": audit.run,
+    "index": index.run,
+}

@@ -1,0 +1,62 @@
+"""The training job: gather the evidence, train, and publish a new version."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from app.backend import Backend
+from app.database import Record
+from app.services import filters, indexes, snapshots, versions
+from app.services.queue import Attempt
+from app.services.specs import ROLES, Role, Spec
+from morelike.audit import Audit
+from morelike.document import Document
+from morelike.errors import InvalidInput
+from morelike.ranking import Ranking
+from morelike.training import Evidence, train
+
+
+def run(attempt: Attempt) -> None:
+    workspace, job = attempt.workspace, attempt.job
+    backend = workspace.backend
+    with workspace.read() as db:
+        row = snapshots.find_model(db, workspace, job.subject)
+        previous = snapshots.version_of(db, row)
+        spec = Spec.model_validate(job.payload["spec"] or (previous and previous.spec))
+        found = spec.find_collections(db, workspace)
+        spec.check_sizes(found)
+        corpus = spec.corpus_of(found)
+        marks = {} if spec.labeled else snapshots.marks_on(db, row.key, corpus)
+    evidence = Evidence(**{role: _examples(backend, spec, role, found) for role in ROLES}, marks=marks)
+    index_row = indexes.ready(backend, corpus, attempt.progress, job.key)
+    index = indexes.load(backend, corpus, index_row)
+    model, ranking = train(index, evidence, spec.method, spec.options, attempt.progress)
+
+    def rerank(some_marks: Mapping[int, bool]) -> Ranking:
+        return train(index, replace(evidence, marks=some_marks), spec.method, spec.options)[1]
+
+    audit = None
+    if previous and previous.audit and not spec.labeled and set(previous.spec["corpus"]) == set(spec.corpus):
+        attempt.progress("carrying the audit over", 0)
+        audit = backend.artifacts.load(previous.audit, Audit).retrained(ranking, marks, rerank)
+    version = {
+        "spec": spec.model_dump(mode="json"),
+        "revisions": {str(collection.key): collection.revision for collection in found.values()},
+        "feedback": row.feedback,
+        "index_key": index_row.key,
+        "trained": backend.artifacts.save(model, job.key),
+        "ranking": backend.artifacts.save(ranking, job.key),
+        "audit": None if audit is None else backend.artifacts.save(audit, job.key),
+    }
+    number = (row.version or 0) + 1
+    with attempt.publish({"model": row.name, "version": number, "warnings": model.warnings}) as db:
+        versions.add(db, row, number, version)
+
+
+def _examples(backend: Backend, spec: Spec, role: Role, found: Mapping[str, Record]) -> dict[int, Document]:
+    examples: dict[int, Document] = {}
+    for selection in spec.selections(role):
+        for batch in filters.stream(backend, found[selection.collection], selection):
+            examples |= batch
+    if spec.selections(role) and role != "negatives" and not examples:
+        raise InvalidInput("no_positives", f"No document passes the filter in `{role}`. Check its fields and values.")
+    return examples
