@@ -25,8 +25,10 @@ MIN_COMPLETENESS = 0.9
 STRATUM_ENDS = (0.5, 1, 2, 4)
 FOLDS = 3
 DRAWS = 4000
-TAIL = 0.05
-EXPONENT = 0.5
+# A little under 5% on each side, because blind scores come from models that knew less than the final one.
+TAIL = 0.04
+STRATUM_RATES = (2, 2, 2, 1.5, 1)
+KEPT_SHARE = 0.25
 PSEUDO = 0.5
 
 
@@ -104,21 +106,25 @@ def draw_audit(
         if np.isin(earlier.keys[earlier.size :], ranking.keys[~unjudged]).sum() == 0:
             return replace(earlier, size=int(waiting[:size][-1]) + 1)
 
-    kept = int((ranking.scores[unjudged] >= cut).sum())
     # Where the cut keeps next to nothing, relevant documents are still likeliest near the top.
-    top = int(np.clip(kept, min(size, len(keys) / 8), len(keys)))
-    ends = np.unique(np.clip(np.multiply(STRATUM_ENDS, max(top, 1)), 1, len(keys)).astype(int))
-    strata = ends.searchsorted(np.arange(len(keys)), "right")
-    # The marks' number joins the seed, so that a later audit does not repeat this one's luck.
+    top = max(int((ranking.scores[unjudged] >= cut).sum()), min(size, len(keys)) // 2, 2)
+    strata = np.multiply(STRATUM_ENDS, top).searchsorted(np.arange(len(keys)), "right")
+    # The number of marks joins the seed, so that a later audit does not repeat this one's luck.
     random = np.random.default_rng([seed, len(marks)])
     turns = np.empty(len(keys))
-    for stratum in np.unique(strata):
+    for stratum, rate in enumerate(_sampling_rates(np.bincount(strata))):
         rows = np.flatnonzero(strata == stratum)
-        # Neyman allocation, for a share of relevant documents that falls off below the cut.
-        rate = max(rows.mean(), top / 2) ** -EXPONENT
-        turns[rows] = (random.permutation(len(rows)) + random.random(len(rows))) / rate
+        turns[rows] = (random.permutation(len(rows)) + random.random(len(rows))) / (rate * len(rows))
     order = turns.argsort()
     return Audit(keys[order], strata[order].astype(np.int8), min(size, len(keys)), seed)
+
+
+def _sampling_rates(sizes: np.ndarray) -> np.ndarray:
+    """Each stratum's chance of being drawn, up to a factor."""
+    rates = np.array(STRATUM_RATES[: len(sizes)], float)
+    expected = rates * sizes
+    rates[:2] *= max(1, KEPT_SHARE / (1 - KEPT_SHARE) * expected[2:].sum() / expected[:2].sum())
+    return rates
 
 
 @dataclass(frozen=True)
@@ -177,13 +183,14 @@ class Findings:
         if (unread & audited).any():
             sample = self.sample[side[self.sample]]
             shares = _shares(self.verdicts[sample], self.weights[sample], self.weights[unsampled].mean(), random)
-            counts += np.clip(shares * unsampled.sum() - np.nansum(self.verdicts[unsampled]), 0, (unread & audited).sum())
+            found_since = np.nansum(self.verdicts[unsampled])
+            counts += np.clip(shares * unsampled.sum() - found_since, 0, (unread & audited).sum())
         if (arrivals := unread & ~audited).any():
             # Nothing was sampled here, so the calibration is given the weight of a single judgement.
             share = self.probability(self.scores[arrivals]).mean()
             draws = random.beta(share, 1 - share, DRAWS)
             counts += arrivals.sum() * np.array([draws, np.full(DRAWS, share), draws])
-        return counts
+        return np.array([np.floor(counts[0]), counts[1], np.ceil(counts[2])])
 
 
 def _shares(verdicts: np.ndarray, weights: np.ndarray, typical: float, random: np.random.Generator) -> np.ndarray:
@@ -214,7 +221,9 @@ def _interval(draws: np.ndarray) -> Interval:
 
 def _calibrate(population: np.ndarray, scores: np.ndarray, verdicts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Scores and their probabilities: a rising logistic curve in the log-odds of the rank, whatever the scores' scale."""
-    knots, first = np.unique(np.quantile(population, expit(np.linspace(-14, 14, 281)), method="nearest"), return_index=True)
+    knots, first = np.unique(
+        np.quantile(population, expit(np.linspace(-14, 14, 281)), method="nearest"), return_index=True
+    )
     ordered = np.sort(population)
     heights = logit((ordered.searchsorted(knots, "left") + ordered.searchsorted(knots, "right")) / (2 * len(ordered)))
     at = np.interp(scores, knots, heights)

@@ -16,9 +16,10 @@ MOST_ROWS = 50_000  # of each kind
 MOST_LINEAR_ROWS = 10_000
 MOST_TREE_POSITIVES = 400
 MOST_TREE_ROWS = 3_000
-LEAF = 8
-CW = 1
-RATIO = 15
+# Negatives often come from the top of a ranking. At a positive's full weight they would dig holes in its best regions.
+NEGATIVE_WEIGHT = 0.15
+LEAF_ROWS = 8
+UNLABELED_PER_POSITIVE = 15
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,7 @@ def fit_lookalikes(
     rows = np.ascontiguousarray(np.vstack([positives, unlabeled, negatives])[:, usable], np.float32)
     liked, others, disliked = np.split(np.arange(len(rows)), np.cumsum([len(positives), len(unlabeled)]))
     codes = (np.arange(len(rows)) < len(liked)).astype(int)
-    # Each kind weighs the same in all, but no row weighs more than 1.
-    mass, sizes = min(len(liked), len(others)), [len(liked), len(others), len(disliked)]
-    weights = np.repeat([mass / max(size, mass) for size in sizes], sizes)
+    weights = _balance(len(liked), len(others), len(disliked))
 
     def draw(*wanted: int) -> np.ndarray:
         kinds = zip((liked, others, disliked), wanted, strict=True)
@@ -62,9 +61,9 @@ def fit_lookalikes(
 
     # No tree sees most of the unlabeled rows, so none can single out the look-alikes hidden among them.
     some = int(np.clip(len(liked) // 2, 1, MOST_TREE_POSITIVES))
-    many = min(max(30, RATIO * some), MOST_TREE_ROWS, 1 + len(others) // 3)
+    many = min(max(30, UNLABELED_PER_POSITIVE * some), MOST_TREE_ROWS, 1 + len(others) // 3)
     samples = [draw(some, many, min(many, 1 + len(disliked) // 2)) for _ in range(TREES)]
-    forest, held_shares = grow_forest(rows, codes, weights, samples, LEAF, held=len(liked))
+    forest, held_shares = grow_forest(rows, codes, weights, samples, LEAF_ROWS, held=len(liked))
     forest = replace(forest, values=np.diff(forest.values))
 
     sample = draw(*[MOST_LINEAR_ROWS] * 3)
@@ -89,7 +88,13 @@ def fit_row_classes(
     forest, _ = grow_forest(rows, codes, weights, samples, leaf_size=1, held=0)
     _, one_of_each = np.unique(codes, return_index=True)
     sample = np.union1d(spread(len(rows), MOST_LINEAR_ROWS, seed), one_of_each)
-    return _rule(forest, *_fit_linear(rows, codes, weights, sample), CW, usable, unlabeled)
+    return _rule(forest, *_fit_linear(rows, codes, weights, sample), FOREST_WEIGHT / 2, usable, unlabeled)
+
+
+def _balance(positives: int, unlabeled: int, negatives: int) -> np.ndarray:
+    """A weight for each row, at most 1. The unlabeled weigh as much as the positives, and the negatives no more."""
+    each = [1 / positives, 1 / unlabeled, 1 / max(negatives, positives / NEGATIVE_WEIGHT)]
+    return min(positives, unlabeled) * np.repeat(each, [positives, unlabeled, negatives])
 
 
 def _fit_linear(
