@@ -1,15 +1,28 @@
-"""What a model can honestly say about its own results."""
+"""What a model can honestly say about its own results, from the scores of held-out examples.
 
+All of it assumes that the examples are a fair sample of the relevant documents.
+"""
+
+import math
 from dataclasses import dataclass
 from typing import Literal
+
+import numpy as np
+from scipy.special import betainc, betaincinv
+
+from morelike.errors import InvalidInput
+
+CONFIDENCE = 0.9
+TAIL = (1 - CONFIDENCE) / 2
+FEWEST_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
 class Interval:
-    """An estimate with its 90% confidence interval."""
+    """An estimate with its 90% confidence interval. A bare upper bound has only `high`."""
 
-    value: float
-    low: float
+    value: float | None
+    low: float | None
     high: float | None
 
 
@@ -21,3 +34,53 @@ class Estimates:
     precision: Interval | None
     relevant_count: Interval | None
     basis: Literal["examples", "audit"]
+
+
+def recall_at(held_out: np.ndarray, cut: float) -> Interval | None:
+    """Clopper and Pearson's interval. The value leans toward a half, as the cut was chosen on these examples."""
+    if len(held_out) < FEWEST_EXAMPLES:
+        return None
+    hits = int(np.count_nonzero(held_out >= cut))
+    misses = len(held_out) - hits
+    low = float(betaincinv(hits, misses + 1, TAIL)) if hits else 0.0
+    high = float(betaincinv(hits + 1, misses, 1 - TAIL)) if misses else 1.0
+    return Interval((hits + 0.5) / (len(held_out) + 1), low, high)
+
+
+def relevant_bound(held_out: np.ndarray, scores: np.ndarray) -> Interval | None:
+    """If the top n documents hold a share r of the relevant ones, there are at most n / r."""
+    if len(held_out) < FEWEST_EXAMPLES:
+        return None
+    places = np.unique(np.ceil(np.array([0.3, 0.5, 0.7, 0.9]) * len(held_out)).astype(int))
+    kept = 1 + count_at_least(scores, np.sort(held_out)[-places])
+    least_recall = betaincinv(places, len(held_out) + 1 - places, (1 - CONFIDENCE) / len(places))
+    return Interval(None, None, min(len(scores), math.ceil((kept / least_recall).min())))
+
+
+def cut_for_recall(held_out: np.ndarray, recall: float) -> float:
+    """The k-th lowest example leaves a Beta(k, m + 1 - k) share of the relevant documents below it."""
+    if not 0 < recall < 1:
+        raise InvalidInput("invalid_recall", "The recall must lie between 0 and 1, as in 0.95.")
+    count, needed = len(held_out), math.ceil(math.log(1 - CONFIDENCE) / math.log(recall))
+    if count < needed:
+        raise InvalidInput(
+            "too_few_examples",
+            f"To promise a recall of {recall:g} with 90% confidence takes {needed} examples, and this model has "
+            f"{count} to check against. Add examples, or ask for a lower recall.",
+            needed=needed,
+        )
+    places = np.arange(1, count + 1)
+    confidence = betainc(places, count + 1 - places, 1 - recall)
+    return float(np.interp(-CONFIDENCE, -confidence, np.sort(held_out)))
+
+
+def count_at_least(scores: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    return len(scores) - np.searchsorted(np.sort(scores), cuts)
+
+
+def carry_over(values: np.ndarray, among: np.ndarray, onto: np.ndarray) -> np.ndarray:
+    """The scores that stand in `onto` where `values` stand in `among`: two models' scores of the same documents."""
+    among, onto = np.sort(among), np.sort(onto)
+    beyond = values - np.clip(values, among[0], among[-1])
+    carried: np.ndarray = np.interp(values, among, onto) + beyond
+    return carried

@@ -23,12 +23,14 @@ PREFIX = struct.Struct("<8sQ")
 ALIGNMENT = 64
 
 T = TypeVar("T")
+FoundArrays = dict[object, tuple[int, np.ndarray]]
 
 
 def dump(value: object) -> Iterator[memoryview]:
     """The saved form in pieces, without copying the arrays."""
-    arrays: list[np.ndarray] = []
-    tree = _encode(value, arrays)
+    found: FoundArrays = {}
+    tree = _encode(value, found)
+    arrays = [np.asarray(array, order="C") for _, array in found.values()]
     layout = [(array.dtype.str, array.shape) for array in arrays]
     header = orjson.dumps({"version": FORMAT_VERSION, "value": tree, "arrays": layout})
     pieces = [array.reshape(-1).view(np.uint8).data for array in arrays]
@@ -71,12 +73,13 @@ def parse(buffer: bytes | mmap.mmap, expected: type[T]) -> T:
     return value
 
 
-def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
+def _encode(value: Any, arrays: FoundArrays) -> Any:
     if isinstance(value, np.ndarray):
         if value.dtype.hasobject:
             raise TypeError("Arrays of objects cannot be saved.")
-        arrays.append(np.asarray(value, order="C"))
-        return {"array": len(arrays) - 1}
+        # Arrays that share their memory, as the indices of two matrices may, are saved once.
+        place = (value.ctypes.data, value.dtype.str, value.shape, value.strides)
+        return {"array": arrays.setdefault(place, (len(arrays), value))[0]}
     if isinstance(value, sparse.csr_array):
         return {"csr": _encode([value.data, value.indices, value.indptr], arrays), "shape": value.shape}
     if dataclasses.is_dataclass(value):

@@ -1,0 +1,79 @@
+"""Link every document to its nearest landmarks, a bounded sample of the corpus, in linear time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from morelike.arrays import TINY, keep_entries, spread, unit_rows, unit_sparse_rows
+from morelike.parallel import in_parallel
+
+NEIGHBOURS = 12
+KEYWORDS = 40
+CELL_SIZE = 400
+CELLS_PER_LANDMARK = 4
+QUERY_BLOCK = 1_000
+SAME_TEXT = 1.999
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """Each landmark is filed under its nearest few centres, and a search reads the one cell nearest the query."""
+
+    keys: np.ndarray
+    topics: np.ndarray
+    keywords: sparse.csr_array
+    centres: np.ndarray
+
+    @cached_property
+    def _cells(self) -> list[np.ndarray]:
+        closeness = self.topics @ self.centres.T
+        homes = np.argsort(-closeness, axis=1)[:, :CELLS_PER_LANDMARK]
+        return [np.flatnonzero((homes == cell).any(axis=1)) for cell in range(len(self.centres))]
+
+    def link(self, topics: np.ndarray, terms: sparse.csr_array) -> sparse.csr_array:
+        """A row a document: its similarity to each of its nearest landmarks, other than itself."""
+        keywords, cells = keywords_of(terms), self._cells
+        nearest = np.zeros((len(topics), NEIGHBOURS), np.int32)
+        similarity = np.zeros(nearest.shape, np.float32)
+        home = (topics @ self.centres.T).argmax(axis=1)
+
+        def search(rows: np.ndarray) -> None:
+            members = cells[home[rows[0]]]
+            block = (keywords[rows] @ self.keywords[members].T).toarray()
+            block += topics[rows] @ self.topics[members].T
+            block[block > SAME_TEXT] = 0
+            count = min(NEIGHBOURS, len(members))
+            best = np.argpartition(block, -count, axis=1)[:, -count:]
+            nearest[rows, :count] = members[best]
+            similarity[rows, :count] = np.take_along_axis(block, best, axis=1)
+
+        queries = (np.flatnonzero(home == cell) for cell in np.unique(home) if len(cells[cell]))
+        blocks = (rows[start : start + QUERY_BLOCK] for rows in queries for start in range(0, len(rows), QUERY_BLOCK))
+        list(in_parallel(search, blocks))
+        indptr = np.arange(0, nearest.size + 1, NEIGHBOURS, dtype=np.int32)
+        links = sparse.csr_array((similarity.ravel(), nearest.ravel(), indptr), shape=(len(topics), len(self.keys)))
+        return keep_entries(links, links.data > TINY)
+
+
+def place_landmarks(keys: np.ndarray, topics: np.ndarray, terms: sparse.csr_array) -> Landmarks:
+    """Find the cells' centres by a few rounds of spherical k-means."""
+    centres = topics[spread(len(topics), max(1, len(topics) // CELL_SIZE))]
+    for _ in range(4):
+        home = (topics @ centres.T).argmax(axis=1)
+        members = sparse.csr_array((np.ones(len(home), np.float32), (home, np.arange(len(home)))))
+        centres = unit_rows(members @ topics)
+    return Landmarks(keys, topics, keywords_of(terms), centres)
+
+
+def keywords_of(terms: sparse.csr_array) -> sparse.csr_array:
+    """Each row's heaviest terms. They carry most of a cosine at a small part of its cost."""
+    lengths = np.diff(terms.indptr)
+    # The bits of a positive float sort as the float does.
+    ranked = np.repeat(np.arange(len(lengths)) << 32, lengths) | terms.data.view(np.int32)
+    ranked.sort()
+    floors = np.zeros(len(lengths), np.float32)
+    long = lengths > KEYWORDS
+    floors[long] = ranked[terms.indptr[1:][long] - KEYWORDS].astype(np.int32).view(np.float32)
+    return unit_sparse_rows(keep_entries(terms, terms.data >= np.repeat(floors, lengths)))

@@ -1,0 +1,48 @@
+"""What text and tables have in common: a space learned from a corpus, and documents as rows in it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from morelike.document import Document, Keyed
+from morelike.duplicates import Fingerprints
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One row a document in every array. A table's rows have no terms and no links."""
+
+    keys: np.ndarray
+    prints: Fingerprints
+    dense: np.ndarray  # a text's topics, or a table row's encoded columns
+    terms: sparse.csr_array  # tf-idf
+    counts: sparse.csr_array
+    links: sparse.csr_array  # similarity to the nearest landmarks
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+
+class Space(ABC):
+    """Its size is bounded, whatever the corpus. A model means something only in the space that it was trained in."""
+
+    @abstractmethod
+    def embed(self, batch: Keyed) -> Rows: ...
+
+    @abstractmethod
+    def closeness(self, rows: Rows, others: Rows) -> np.ndarray:
+        """How alike each of `rows` is to each of `others`; 1 for the same document."""
+
+    @abstractmethod
+    def name_features(self, document: Document) -> dict[int, str]:
+        """What a reader would call the document's features, by column."""
+
+    def embed_list(self, documents: Sequence[Document]) -> Rows:
+        return self.embed(dict(enumerate(documents)))
+
+
+def keys_of(batch: Keyed) -> np.ndarray:
+    return np.fromiter(batch, np.int64, len(batch))

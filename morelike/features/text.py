@@ -1,0 +1,189 @@
+"""The space of a text corpus: its vocabulary, topics and landmarks."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from typing import TypeVar
+from urllib.parse import unquote
+
+import numpy as np
+from scipy import sparse
+
+from morelike.arrays import spread, stack, unit_rows, unit_sparse_rows, with_data
+from morelike.document import Document, Keyed
+from morelike.duplicates import Fingerprints, fingerprint
+from morelike.errors import InvalidInput
+from morelike.features.neighbours import Landmarks, place_landmarks
+from morelike.features.space import Rows, Space, keys_of
+from morelike.features.terms import Vocabulary, count_terms, learn_vocabulary
+from morelike.features.tokens import tokenize
+from morelike.features.topics import Topics, learn_topics
+from morelike.parallel import in_parallel
+from morelike.progress import Progress
+
+Item = TypeVar("Item")
+
+MOST_LANDMARKS = 30_000
+SEGMENT_ROWS = 30_000
+URL_FURNITURE = re.compile(r"^\w+://(www\.)?|\.\w{2,5}(?=/|$)|[?#].*")
+
+
+@dataclass(frozen=True)
+class Counted:
+    """What can be known of documents before their corpus has been seen whole."""
+
+    keys: np.ndarray
+    prints: Fingerprints
+    views: list[sparse.csr_array]  # each view's counts by term id
+    meanings: np.ndarray  # sentence embeddings, or no columns
+
+
+@dataclass(frozen=True)
+class Weighed:
+    keys: np.ndarray
+    prints: Fingerprints
+    counts: sparse.csr_array
+    terms: sparse.csr_array
+    meanings: np.ndarray
+
+
+@dataclass(frozen=True)
+class TextSpace(Space):
+    views: Sequence[str] | None
+    embedding: str | None
+    vocabularies: list[Vocabulary]  # one a view, their columns side by side
+    topics: Topics
+    mean_meaning: np.ndarray
+    landmarks: Landmarks
+
+    @property
+    def view_starts(self) -> list[int]:
+        return list(accumulate((vocabulary.width for vocabulary in self.vocabularies[:-1]), initial=0))
+
+    def embed(self, batch: Keyed) -> Rows:
+        return self.place(_weigh(self.vocabularies, _count(self.views, self.embedding, batch)))
+
+    def place(self, weighed: Weighed) -> Rows:
+        dense = _dense(self.topics, self.mean_meaning, weighed.terms, weighed.meanings)
+        links = self.landmarks.link(dense, weighed.terms)
+        return Rows(
+            weighed.keys, weighed.prints, dense, weighed.terms, with_data(weighed.terms, weighed.counts.data), links
+        )
+
+    def closeness(self, rows: Rows, others: Rows) -> np.ndarray:
+        both: np.ndarray = (rows.terms @ others.terms.T).toarray() + rows.dense @ others.dense.T
+        return both / 2
+
+    def name_features(self, document: Document) -> dict[int, str]:
+        views = zip(self.view_starts, self.vocabularies, _view_texts(self.views, document), strict=True)
+        return {
+            start + column: name
+            for start, vocabulary, texts in views
+            for text in texts
+            for column, name in vocabulary.names(text).items()
+        }
+
+
+def learn_text_space(
+    views: Sequence[str] | None, embedding: str | None, batches: Iterable[Keyed], size: int, progress: Progress
+) -> tuple[TextSpace, list[Rows]]:
+    counted: list[Counted] = []
+    seen = 0
+    for batch in in_parallel(partial(_count, views, embedding), batches):
+        counted.append(batch)
+        seen += len(batch.keys)
+        progress("counting words", min(1, seen / size))
+    vocabularies = [learn_vocabulary(counts) for counts in zip(*(batch.views for batch in counted), strict=True)]
+    for view, vocabulary in zip(views or (), vocabularies, strict=False):
+        if not vocabulary.word_count:
+            raise InvalidInput("empty_view", f"No document of the corpus has words in {view!r}. Check `views`.")
+
+    progress("finding topics", 0)
+    weighed = list(in_parallel(partial(_weigh, vocabularies), _drain(counted)))
+    keys, terms, meanings = _sample(weighed, spread(seen, MOST_LANDMARKS))
+    topics, mean_meaning = learn_topics(terms), meanings.mean(axis=0)
+    landmarks = place_landmarks(keys, _dense(topics, mean_meaning, terms, meanings), terms)
+    space = TextSpace(views, embedding, vocabularies, topics, mean_meaning, landmarks)
+
+    segments: list[Rows] = []
+    for segment in _segments(_drain(weighed)):
+        progress("linking neighbours", sum(map(len, segments)) / seen)
+        segments.append(space.place(segment))
+    return space, segments
+
+
+def _view_texts(views: Sequence[str] | None, document: Document) -> list[list[str]]:
+    if views is None:
+        return [[document.title, document.text or _url_words(document)]]
+    return [[_part(document, view)] for view in views]
+
+
+def _url_words(document: Document) -> str:
+    return unquote(URL_FURNITURE.sub(" ", document.url)) if document.url else ""
+
+
+def _part(document: Document, view: str) -> str:
+    value = getattr(document, view) if view in ("title", "text", "url") else document.fields.get(view)
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value or "")
+
+
+def _count(views: Sequence[str] | None, embedding: str | None, batch: Keyed) -> Counted:
+    documents = list(batch.values())
+    titles = tokenize([document.title for document in documents])
+    texts = tokenize([document.text for document in documents])
+    if views is None:
+        urls = tokenize(["" if document.text else _url_words(document) for document in documents])
+        counts = [count_terms([titles, titles, texts, urls])]  # a title says more than a sentence does
+    else:
+        counts = [count_terms([tokenize([_part(document, view) for document in documents])]) for view in views]
+    meanings = np.zeros((len(documents), 0), np.float32)
+    if embedding:
+        from morelike.features.embeddings import embed_texts
+
+        whole = [". ".join(text for texts in _view_texts(views, d) for text in texts if text) for d in documents]
+        meanings = embed_texts(embedding, whole)
+    return Counted(keys_of(batch), fingerprint(documents, titles, texts), counts, meanings)
+
+
+def _weigh(vocabularies: list[Vocabulary], counted: Counted) -> Weighed:
+    counts = [vocabulary.select(view) for vocabulary, view in zip(vocabularies, counted.views, strict=True)]
+    terms = [vocabulary.weigh(view) for vocabulary, view in zip(vocabularies, counts, strict=True)]
+    if len(terms) > 1:
+        counts, terms = [sparse.hstack(counts, format="csr")], [unit_sparse_rows(sparse.hstack(terms, format="csr"))]
+    return Weighed(counted.keys, counted.prints, counts[0], terms[0], counted.meanings)
+
+
+def _dense(topics: Topics, mean_meaning: np.ndarray, terms: sparse.csr_array, meanings: np.ndarray) -> np.ndarray:
+    return unit_rows(np.hstack([topics.project(terms), 2 * unit_rows(meanings - mean_meaning)]))
+
+
+def _sample(batches: list[Weighed], chosen: np.ndarray) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
+    starts = np.cumsum([0, *(len(batch.keys) for batch in batches)])
+    picks = [
+        rows - start
+        for rows, start in zip(np.split(chosen, np.searchsorted(chosen, starts[1:-1])), starts, strict=False)
+    ]
+    parts = [
+        (batch.keys[rows], batch.terms[rows], batch.meanings[rows]) for batch, rows in zip(batches, picks, strict=True)
+    ]
+    keys, terms, meanings = map(stack, zip(*parts, strict=True))
+    return keys, terms, meanings
+
+
+def _segments(batches: Iterable[Weighed]) -> Iterator[Weighed]:
+    gathered: list[Weighed] = []
+    for batch in batches:
+        gathered.append(batch)
+        if sum(len(part.keys) for part in gathered) >= SEGMENT_ROWS:
+            yield stack(gathered)
+            gathered = []
+    if gathered:
+        yield stack(gathered)
+
+
+def _drain(items: list[Item]) -> Iterator[Item]:
+    """Hand the items over one by one, so that each is freed as soon as it has been used."""
+    while items:
+        yield items.pop(0)
