@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from morelike.rules import LinearRule, log_sum_exp
+from morelike.rules import LinearRule, at_length, log_sum_exp
 
 # A smaller membership changes nothing, and subnormal numbers make the products many times slower.
 LOG_NEGLIGIBLE = -40.0
@@ -40,6 +40,11 @@ class Round:
 def one_hot(codes: np.ndarray, width: int) -> np.ndarray:
     """A code of -1 gives a row that belongs nowhere."""
     return np.asarray(codes[:, None] == np.arange(width))
+
+
+def scale_to_mean_length(counts: sparse.csr_array) -> tuple[sparse.csr_array, float]:
+    length = float(counts.data.sum(dtype=np.float64) / counts.shape[0])
+    return at_length(counts, length), length
 
 
 def fit_mixture(counts: sparse.csr_array, memberships: np.ndarray, smoothing: float) -> Mixture:

@@ -9,8 +9,8 @@ from sklearn.utils import check_random_state
 
 from morelike.errors import InvalidInput
 from morelike.estimators.base import UNLABELED, LUEstimator, Seed
-from morelike.estimators.bayes import Mixture, fit_mixture, one_hot
-from morelike.estimators.options import Rounds, Smoothing
+from morelike.estimators.bayes import Mixture, fit_mixture, one_hot, scale_to_mean_length
+from morelike.estimators.options import Rounds, ScaleLength, Smoothing
 from morelike.estimators.sampling import SEARCH_ROWS
 from morelike.rules import MixtureRule, Rule
 
@@ -41,19 +41,21 @@ class CoTraining(LUEstimator):
         *,
         selection: Annotated[Selection, Field(description="Which documents a round adds.")] = "confidence",
         smoothing: Smoothing = 1.0,
-        max_rounds: Rounds = 30,
+        scale_length: ScaleLength = True,
+        max_rounds: Rounds = 60,
         random_state: Seed = 0,
     ) -> None:
         self.views = views
         self.selection = selection
         self.smoothing = smoothing
+        self.scale_length = scale_length
         self.max_rounds = max_rounds
         self.random_state = random_state
 
     def _learn(self, X: sparse.csr_array, codes: np.ndarray) -> Rule:
         random = check_random_state(self.random_state)
         columns = self._view_columns(random)
-        views = [X[:, view] for view in columns]
+        views = [scale_to_mean_length(X[:, view])[0] if self.scale_length else X[:, view] for view in columns]
         self.views_ = [self.used_features_[view] for view in columns]
         self.transduction_, self.rounds_ = self._teach(views, codes, random)
         mixtures = self._fit_views(views, self.transduction_)

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from morelike.estimators.base import UNLABELED, LUEstimator
-from morelike.estimators.bayes import converge, em
+from morelike.estimators.bayes import converge, em, scale_to_mean_length
 from morelike.estimators.options import Rounds, ScaleLength, Smoothing
-from morelike.rules import MixtureRule, Rule, at_length
+from morelike.rules import MixtureRule, Rule
 
 SMOOTHING, ROUNDS = 0.3, 15
 
@@ -43,8 +43,8 @@ class EM(LUEstimator):
         components, founders = np.unique(homes[labeled], return_index=True)
         owners = codes[labeled][founders]
         allowed = (codes[:, None] == owners) | ~labeled[:, None]
-        length = float(X.sum(dtype=np.float64)) / X.shape[0] if self.scale_length else None
+        X, length = scale_to_mean_length(X) if self.scale_length else (X, None)
         weights = np.where(labeled, 1, unlabeled_weight)
-        rounds = em(at_length(X, length), homes[:, None] == components, allowed, self.smoothing, weights)
+        rounds = em(X, homes[:, None] == components, allowed, self.smoothing, weights)
         mixture, objectives = converge(islice(rounds, self.max_rounds))
         return MixtureRule(mixture.log_words, mixture.log_priors, owners, len(self.classes_), length), objectives
