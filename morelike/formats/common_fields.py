@@ -1,0 +1,73 @@
+"""The fields that have the same name and shape whatever the format, and how to get each from a source's text."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from morelike.formats.cleaning import one_line
+from morelike.identifiers import find_arxiv_id, find_doi, find_pmid
+
+YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
+ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d")
+# "Liu R., Adler D.G." and "Ann Lee, Bo Chan" are lists; "Liu, R." and "van Acker, B. J." are one name each.
+WHOLE_NAME = re.compile(r"(?=.*[^\W\d_]{2})\S+ \S.*")
+YEAR_1990 = 631_152_000
+YEAR_2100 = 4_102_444_800
+
+
+def tidy(name: str, value: str | list[str]) -> Any:
+    """The value in the field's shape; something empty if it cannot be read as such."""
+    if name in SEPARATORS:
+        items = value if isinstance(value, list) else _split(name, value)
+        tidied = [line for item in items if (line := one_line(item))]
+        return tidied if name in PEOPLE else list(dict.fromkeys(tidied))
+    return SHAPES.get(name, one_line)(value if isinstance(value, str) else "; ".join(value))
+
+
+def find_year(text: str) -> int | None:
+    found = YEAR.search(text)
+    return int(found[1]) if found else None
+
+
+def timestamp(text: str) -> str | None:
+    """An ISO time in UTC, from one in any zone or from seconds, milliseconds or microseconds since 1970."""
+    text = text.strip()
+    try:
+        if ISO_TIME.match(text):
+            moment = datetime.fromisoformat(text)
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        else:
+            readings = (float(text) / unit for unit in (1, 1e3, 1e6))
+            moment = datetime.fromtimestamp(next(s for s in readings if YEAR_1990 < s < YEAR_2100), UTC)
+    except (ValueError, OverflowError, StopIteration):
+        return None
+    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+
+def _split(name: str, text: str) -> list[str]:
+    for separator in SEPARATORS[name]:
+        if separator in text:
+            return text.split(separator)
+    if name in PEOPLE and all(WHOLE_NAME.match(part) for part in text.split(", ")):
+        return text.split(", ")
+    return [text]
+
+
+PEOPLE = ("authors", "editors")
+# The fields that are lists, each with its separators from the surest down.
+SEPARATORS = {
+    **dict.fromkeys(PEOPLE, ("\n", ";", "|", " and ")),
+    **dict.fromkeys(("keywords", "tags"), ("\n", ";", "|", ",")),
+    "folder": ("\n", "; "),
+}
+SHAPES: dict[str, Callable[[str], Any]] = {
+    "year": find_year,
+    "doi": find_doi,
+    "pmid": find_pmid,
+    "arxiv": find_arxiv_id,
+    "added": timestamp,
+    "date": lambda text: one_line(text).rstrip("/"),
+    "pages": lambda text: re.sub(r" ?[-‐–—]+ ?", "-", one_line(text)),
+    "notes": str.strip,
+}

@@ -1,0 +1,104 @@
+"""JSON arrays, streamed: of documents, CSL-JSON items or Pinboard's posts. Also browsers' trees of bookmarks."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from morelike.document import Document
+from morelike.formats import bookmarks_json, csl
+from morelike.formats.jsonl import LENIENT, ObjectReader, explain
+from morelike.formats.report import Rejected
+from morelike.formats.source import InputFile
+
+CHUNK_CHARS = 2**18
+LONGEST_TOKEN = 16  # an error this near the buffer's end may be only a value cut in two
+BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
+FIRST_KEY = re.compile(r'\{\s*("[^"\\]{1,100}")')
+LIST_KEYS = ("documents", "items", "records", "results", "data", "rows", "entries", "bookmarks", "articles", "papers")
+# Up to the list in {"count": 2, "items": [{...
+ENVELOPE = re.compile(
+    rf'\s*\{{(?:\s*"(?!text"|abstract")\w+"\s*:\s*(?:"[^"\\]*"|[\w.+-]+|\{{[^{{}}]*\}})\s*,)*+'
+    rf'\s*"(?:{"|".join(LIST_KEYS)})"\s*:\s*\[(?=\s*[{{\]])',
+    re.IGNORECASE,
+)
+LIST_END = re.compile(r"\s*\]")
+
+
+def read(file: InputFile) -> Iterator[Document | Rejected]:
+    objects = ObjectReader(file.options, file.report)
+    vendors = file.options.kind == "text" and not file.options.chosen_columns
+    for value in _Values(file):
+        if isinstance(value, Rejected):
+            yield value
+        elif not (vendors and isinstance(value, dict)):
+            yield objects.document(value)
+        elif bookmarks_json.is_bookmarks(value):
+            yield from bookmarks_json.read(value, file.limits)
+        elif csl.is_item(value):
+            yield csl.document(value)
+        else:
+            yield objects.document(value)
+    objects.finish()
+
+
+class _Values:
+    """The items of an array, or objects that follow one another. After a damaged one, it finds the next."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.file = file
+        self.envelope = ENVELOPE.match(file.head)
+        self.text = file.text()
+        self.buffer = self.text.read(CHUNK_CHARS)
+        self.position = self.envelope.end() if self.envelope else 0
+
+    def __iter__(self) -> Iterator[Any]:
+        while self._reach_value():
+            try:
+                value, self.position = LENIENT.raw_decode(self.buffer, self.position)
+            except (ValueError, RecursionError) as error:
+                fits = len(self.buffer) - self.position <= self.file.limits.max_record_bytes
+                if fits and self._is_cut_short(error) and self._read_more():
+                    continue
+                reason = f"The record is not valid JSON: {explain(error)}." if fits else self.file.too_large
+                found = self._reach_next_record()
+                yield Rejected(reason if found else f"{reason} Nothing after it could be read.")
+                if not found:
+                    return
+            else:
+                yield value
+
+    def _reach_value(self) -> bool:
+        while not (self.envelope and LIST_END.match(self.buffer, self.position)):
+            gap = BETWEEN_VALUES.match(self.buffer, self.position)
+            if gap and gap.end() < len(self.buffer):
+                self.position = gap.end()
+                return True
+            if len(self.buffer) - self.position > CHUNK_CHARS:
+                self.position = len(self.buffer)
+            if not self._read_more():
+                break
+        return False
+
+    def _reach_next_record(self) -> bool:
+        """The records of a file begin alike, which tells the next one from the objects inside this one."""
+        key = FIRST_KEY.match(self.buffer, self.position)
+        start = re.compile(rf"\{{\s*{re.escape(key[1])}" if key else r"\{")
+        self.position += 1
+        while not (found := start.search(self.buffer, self.position)):
+            self.position = max(self.position, len(self.buffer) - 1_000)
+            if not self._read_more():
+                return False
+        self.position = found.start()
+        return True
+
+    def _is_cut_short(self, error: Exception) -> bool:
+        return isinstance(error, json.JSONDecodeError) and (
+            error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - LONGEST_TOKEN
+        )
+
+    def _read_more(self) -> bool:
+        more = self.text.read(max(CHUNK_CHARS, len(self.buffer) - self.position))
+        if more:
+            self.buffer, self.position = self.buffer[self.position :] + more, 0
+        return bool(more)

@@ -1,0 +1,122 @@
+"""JSON Lines, and the mapping between one JSON object and a document."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+
+from morelike.document import Document, Kind
+from morelike.errors import InvalidInput
+from morelike.formats.cleaning import clean_document
+from morelike.formats.column_names import ROW_PARTS, TEXT_PARTS, Vocabulary
+from morelike.formats.entry import Entry, result_names
+from morelike.formats.layout import PARTS, Layout
+from morelike.formats.numbers import row_fields
+from morelike.formats.options import ReadOptions
+from morelike.formats.report import ImportReport, Rejected
+from morelike.formats.source import InputFile
+from morelike.limits import Limits
+
+MAX_LAYOUTS = 1_000
+# Python and pandas write NaN and lone surrogates, which orjson refuses.
+LENIENT = json.JSONDecoder(strict=False)
+
+
+class ObjectReader:
+    """Reads objects whose keys may differ from one to the next."""
+
+    def __init__(self, options: ReadOptions, report: ImportReport, known: Vocabulary = TEXT_PARTS) -> None:
+        self.options = options
+        self.report = report
+        self.known = ROW_PARTS if options.kind == "table" else known
+        self.layouts: dict[tuple[str, ...], tuple[Layout, str | None, list[str]]] = {}
+        self.never_seen = set(options.chosen_columns.values())
+
+    def document(self, record: object) -> Document | Rejected:
+        if not isinstance(record, dict):
+            return Rejected('The record is not a JSON object such as {"title": "...", "text": "..."}.')
+        names = tuple(record)
+        layout, fault, ranking = self.layouts.get(names) or self._learn(names)
+        if fault:
+            return Rejected(fault)
+        for name in ranking:
+            del record[name]
+        given = record.pop("fields") if isinstance(record.get("fields", ""), dict | None) else None
+        document = layout.document(record)
+        if isinstance(document, Document):
+            if given:
+                document.fields |= given
+            if layout.kind == "table":
+                document.fields = row_fields(document.fields)
+        return document
+
+    def finish(self) -> None:
+        for column in sorted(self.never_seen):
+            self.report.warn(f"No record has the key {column!r}.")
+
+    def _learn(self, names: tuple[str, ...]) -> tuple[Layout, str | None, list[str]]:
+        if len(self.layouts) == MAX_LAYOUTS:
+            self.layouts.clear()
+        chosen = self.options.chosen_columns
+        layout = Layout(names, self.known, self.options.kind, chosen)
+        self.never_seen.intersection_update(layout.missing)
+        layout.missing = []  # an object may leave out any key
+        self.report.columns = layout.mapping | self.report.columns
+        self.layouts[names] = layout, layout.fault(links_suffice=True), result_names(layout.names)
+        return self.layouts[names]
+
+
+def read(file: InputFile) -> Iterator[Document | Rejected]:
+    objects = ObjectReader(file.options, file.report)
+    limit = file.limits.max_record_bytes
+    for number, line in enumerate(file.lines(), 1):
+        if len(line) > limit:
+            yield Rejected(file.too_large)
+        elif line and not line.isspace():
+            try:
+                record = _parse(line)
+            except (ValueError, RecursionError) as error:
+                yield Rejected(f"Line {number} is not valid JSON: {explain(error)}.")
+            else:
+                yield objects.document(record)
+    objects.finish()
+
+
+def _parse(line: str) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return LENIENT.decode(line.rstrip().removesuffix(","))
+
+
+def explain(error: ValueError | RecursionError) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"{error.msg.removesuffix(' at')} at {error.doc[error.pos : error.pos + 30] or 'the end'!r}"
+    return "it is nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
+
+
+def document_from_json(value: dict[str, Any], kind: Kind, limits: Limits) -> Document:
+    """One JSON object, read and cleaned as an import would."""
+    document = ObjectReader(ReadOptions.model_validate({"kind": kind}), ImportReport()).document(dict(value))
+    if isinstance(document, Rejected):
+        raise InvalidInput("invalid_document", document.reason)
+    return clean_document(document, limits)
+
+
+def document_as_json(document: Document, kind: Kind) -> dict[str, Any]:
+    parts = PARTS if kind == "text" else ROW_PARTS
+    return {**{part: getattr(document, part) for part in parts}, "fields": document.fields}
+
+
+def entry_as_json(entry: Entry, kind: Kind) -> dict[str, Any]:
+    """The result, then the document. A predicted label stands in for the document's own."""
+    document = document_as_json(entry.document, kind)
+    if entry.result.get("label") is not None:
+        document["label"] = entry.result["label"]
+    return {name: value for name, value in entry.result.items() if name not in PARTS and name != "fields"} | document
+
+
+def write(entries: Iterable[Entry], title: str, kind: Kind) -> Iterator[bytes]:
+    for entry in entries:
+        yield orjson.dumps(entry_as_json(entry, kind), option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)

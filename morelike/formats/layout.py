@@ -1,0 +1,96 @@
+"""Turn a record of named values into a document. Tables, JSON and the citation formats all come through here."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from morelike.document import Document, Kind
+from morelike.formats.cleaning import as_text
+from morelike.formats.column_names import Vocabulary, spelling
+from morelike.formats.common_fields import find_year, tidy
+from morelike.formats.report import Rejected
+
+PARTS = ("id", "title", "text", "url", "label")
+NO_ABSTRACT = re.compile(r"\[?(no abstract( is)?( available)?|abstract (not |un)available|n/?a)\.?\]?", re.IGNORECASE)
+# A table of customers has these too, so they are a title only beside a text or a link.
+WEAK_TITLES = ("name", "displayname", "subject")
+NAMES_LISTED = 40
+
+
+class Layout:
+    """Which of a record's names holds which part of the document, and which common field."""
+
+    def __init__(self, names: Iterable[str], known: Vocabulary, kind: Kind, chosen: Mapping[str, str]) -> None:
+        self.names = list(names)
+        self.kind = kind
+        free: dict[str, list[str]] = {}
+        for name in self.names:
+            free.setdefault(spelling(name), []).append(name)
+        found = {part: _take(free, [name]) for part, name in chosen.items()}
+        self.missing = [chosen[part] for part, columns in found.items() if not columns]
+        found |= {target: _take(free, synonyms) for target, synonyms in known.items() if target not in found}
+        if not ("title" in chosen or found.get("text") or found.get("url")):
+            found["title"] = [name for name in found.get("title", ()) if spelling(name) not in WEAK_TITLES]
+        self.columns = {target: columns for target, columns in found.items() if columns}
+        self._parts = [(target, columns) for target, columns in self.columns.items() if target in PARTS]
+        self._fields = [(target, columns) for target, columns in self.columns.items() if target not in PARTS]
+
+    @property
+    def mapping(self) -> dict[str, str]:
+        return {target: columns[0] for target, columns in self.columns.items()}
+
+    def fault(self, links_suffice: bool) -> str | None:
+        """Why records with these names cannot be read, if they cannot."""
+        listed = ", ".join(map(repr, self.names[:NAMES_LISTED])) + (", ..." if len(self.names) > NAMES_LISTED else "")
+        if self.missing:
+            return f"There is no column {self.missing[0]!r}. The columns are {listed}."
+        readable = {"title", "text", "url"} if links_suffice else {"title", "text"}
+        if self.kind == "text" and readable.isdisjoint(self.columns):
+            return (
+                f"There is no title or text column among {listed or 'none'}. Name one with title_column or "
+                "text_column, or use kind=table for rows of numbers and categories."
+            )
+        return None
+
+    def document(self, record: dict[str, Any]) -> Document | Rejected:
+        """Takes the record apart: what is left of it becomes the fields."""
+        document = Document(fields=record)
+        for part, columns in self._parts:
+            for column in columns:
+                value = record.pop(column, "")
+                if not isinstance(value, str) and (value := _as_part(part, value)) is None:
+                    return Rejected(f"{column!r} must be text or a number, not a list or an object.")
+                if value:
+                    setattr(document, part, value)
+                    break
+        if len(document.text) < 30 and NO_ABSTRACT.fullmatch(document.text) and document.title:
+            document.text = ""
+        if self._fields:
+            document.fields = self._common_fields(record)
+        return document
+
+    def _common_fields(self, record: dict[str, Any]) -> dict[str, Any]:
+        common = {}
+        for name, columns in self._fields:
+            for column in columns:
+                value = record.get(column)
+                if isinstance(value, dict) or not value:
+                    continue
+                if tidied := tidy(name, list(map(as_text, value)) if isinstance(value, list) else as_text(value)):
+                    common[name] = tidied
+                    del record[column]
+                    break
+        if "year" not in common and (year := find_year(common.get("date", ""))):
+            common["year"] = year
+        return common | {f"{name} (2)" if name in common else name: value for name, value in record.items()}
+
+
+def _take(free: dict[str, list[str]], synonyms: Iterable[str]) -> list[str]:
+    return [column for synonym in synonyms for column in free.pop(spelling(synonym), ())]
+
+
+def _as_part(part: str, value: object) -> str | None:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        if part in ("title", "text") or len(value) <= 1:
+            return "\n".join(value)
+    return None if isinstance(value, dict | list) else as_text(value)

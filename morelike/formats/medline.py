@@ -1,0 +1,51 @@
+"""MEDLINE text, which PubMed and ERIC save as .nbib."""
+
+import re
+from collections.abc import Iterator
+
+from morelike.document import Document
+from morelike.formats.citations import CitationReader
+from morelike.formats.column_names import vocabulary
+from morelike.formats.report import Rejected
+from morelike.formats.source import InputFile
+from morelike.formats.tagged import Dialect, Record, flattened, read_records
+
+READER = CitationReader(
+    vocabulary(
+        title="TI, BTI, TT",
+        text="AB, OAB",
+        url="link",
+        type="PT",
+        authors="FAU, AU, CN",
+        editors="FED, ED",
+        date="DP",
+        venue="JT, TA",
+        volume="VI",
+        issue="IP",
+        pages="PG",
+        publisher="PB",
+        doi="doi",
+        pmid="PMID",
+        issn="IS, ISSN",
+        isbn="ISBN",
+        keywords="OT",
+        mesh="MH",
+        language="LA",
+    )
+)
+LISTS = ("FAU", "AU", "CN", "FED", "ED", "OT", "MH")
+DIALECT = Dialect(line=re.compile(r"([A-Z]{2,4}) {0,2}(?<=.{4})-(?: |$)"), first_tags=frozenset({"PMID", "OWN"}))
+
+
+def read(file: InputFile) -> Iterator[Document | Rejected]:
+    for record in read_records(file, DIALECT):
+        yield record if isinstance(record, Rejected) else _document(record)
+
+
+def _document(record: Record) -> Document | Rejected:
+    locations = [*record.get("LID", ()), *record.get("AID", ())]
+    links = [f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/" for pmid in record.get("PMID", ())]
+    links += [location for location in locations if location.startswith("http")]
+    dois = [location for location in locations if location.endswith("[doi]") or "doi.org/" in location]
+    found = {name: values[:1] for name, values in (("link", links), ("doi", dois)) if values}
+    return READER.document(flattened(record | found, LISTS))

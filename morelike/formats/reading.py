@@ -1,0 +1,192 @@
+"""Read any files into batches of clean documents, and account for every record."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from importlib import import_module
+from ipaddress import IPv4Network, IPv6Network
+
+from morelike.document import Document
+from morelike.errors import InvalidInput, LimitExceeded
+from morelike.formats.archives import Allowance, unpacked
+from morelike.formats.cleaning import clean_document, clean_text
+from morelike.formats.detection import detect_format
+from morelike.formats.links import NOT_A_PAGE, is_browser_command
+from morelike.formats.options import ReadOptions
+from morelike.formats.report import ImportReport, Rejected
+from morelike.formats.source import InputFile, Source
+from morelike.identity import default_id
+from morelike.limits import MIB, Limits
+from morelike.progress import Progress, silent
+
+BATCH_DOCUMENTS = 2_000
+BATCH_CHARS = 16 * MIB
+FETCH_BATCH_DOCUMENTS = 200
+ROW_FORMATS = ("csv", "xlsx", "parquet", "json", "jsonl")
+BLANK = Rejected("The record has no title, text or link.", skipped=True)
+BLANK_ROW = Rejected("The row has no values beside its id and label.", skipped=True)
+UNKNOWN_FORMAT = Rejected(
+    "The format is not one that morelike reads: RIS, BibTeX, MEDLINE, Web of Science, EndNote XML, Atom, RSS, "
+    "JSON, CSV, xlsx, Parquet, bookmarks, PDF, HTML, Markdown or text, or a gzip or zip of these.",
+    skipped=True,
+)
+
+
+def read_documents(
+    sources: Sequence[Source],
+    options: ReadOptions,
+    limits: Limits,
+    report: ImportReport,
+    progress: Progress = silent,
+    allowed_networks: Sequence[IPv4Network | IPv6Network | str] = (),
+) -> Iterator[list[Document]]:
+    """Batches of documents, each with an id. Raises `InvalidInput` when there is not one, or past an archive's limit.
+
+    `allowed_networks` are the private address ranges that `options.fetch` may reach.
+    """
+    if len(sources) > limits.max_archive_files:
+        raise LimitExceeded("too_many_files", f"Import at most max_archive_files ({limits.max_archive_files:,}) files.")
+    run = _Import(options, limits, report, total_bytes=sum(source.size for source in sources))
+    fetching = options.fetch and options.kind == "text"
+    accepted = 0
+    for batch in run.batches(sources, FETCH_BATCH_DOCUMENTS if fetching else BATCH_DOCUMENTS):
+        progress("fetching" if fetching else "reading", run.fraction)
+        if fetching:
+            from morelike.fetching.pages import add_pages
+
+            for position, reason in add_pages(batch.documents, limits, allowed_networks):
+                report.note(*batch.origins[position], reason)
+        if options.kind == "text":
+            report.without_text += sum(not document.text for document in batch.documents)
+        accepted += len(batch.documents)
+        yield batch.documents
+    if not accepted:
+        raise run.refusal()
+    if report.without_text:
+        advice = " To get their pages, import with fetch=true (and upsert=true, if they are stored already)."
+        can_fetch = run.has_bare_links and not fetching
+        report.warn(f"{report.without_text:,} of {accepted:,} documents have no text.{advice if can_fetch else ''}")
+
+
+@dataclass
+class _Batch:
+    documents: list[Document] = field(default_factory=list)
+    origins: list[tuple[str, int]] = field(default_factory=list)
+    chars: int = 0
+
+
+@dataclass
+class _Import:
+    options: ReadOptions
+    limits: Limits
+    report: ImportReport
+    total_bytes: int
+    done_bytes: float = 0
+    current: tuple[InputFile, float] | None = None  # the file being read, and the bytes of the input that it stands for
+    first_error: InvalidInput | None = None
+    has_bare_links: bool = False
+
+    @property
+    def fraction(self) -> float:
+        done = self.done_bytes
+        if self.current and not self.current[0].binary.closed:
+            file, weight = self.current
+            done += weight * file.binary.tell() / max(file.size, 1)
+        return min(done / max(self.total_bytes, 1), 1)
+
+    def batches(self, sources: Sequence[Source], size: int) -> Iterator[_Batch]:
+        batch = _Batch()
+        for file in self._files(sources):
+            for number, document in self._documents(file):
+                batch.documents.append(document)
+                batch.origins.append((file.name, number))
+                batch.chars += len(document.text)
+                if len(batch.documents) == size or batch.chars > BATCH_CHARS:
+                    yield batch
+                    batch = _Batch()
+        if batch.documents:
+            yield batch
+
+    def refusal(self) -> InvalidInput:
+        report = self.report
+        if self.first_error and report.received == 1:
+            return self.first_error
+        problems = sorted(report.problems, key=lambda problem: problem.reason == UNKNOWN_FORMAT.reason)
+        if not problems:
+            return InvalidInput("no_documents", "Nothing to import: there are no files, or the archive is empty.")
+        where = problems[0].file + (f", record {problems[0].record}" if problems[0].record else "")
+        found = f" Columns found: {', '.join(report.columns.values())}." if problems[0].reason == BLANK.reason else ""
+        message = f"Nothing could be imported. {where}: {problems[0].reason}{found if report.columns else ''}"
+        return InvalidInput("no_documents", message, problems=[problem.model_dump() for problem in problems[:20]])
+
+    def _files(self, sources: Sequence[Source]) -> Iterator[InputFile]:
+        for source in sources:
+            name = clean_text(source.name)
+            try:
+                outer = InputFile(name, source.open(), self.options, self.limits, self.report)
+                with closing(outer):
+                    for file, share in unpacked(outer, Allowance(self.limits, outer.size)):
+                        self.current = file, share * source.size
+                        yield file
+                        self.done_bytes += share * source.size
+            except LimitExceeded as error:
+                raise LimitExceeded(error.code, f"{name}: {error}") from None
+            except InvalidInput as error:
+                self._fail_file(name, error)
+            except PermissionError:
+                self._fail_file(name, InvalidInput("unreadable_file", "There is no permission to read it."))
+
+    def _documents(self, file: InputFile) -> Iterator[tuple[int, Document]]:
+        number = 0
+        try:
+            for number, record in enumerate(self._records(file), 1):
+                outcome = self._admit(record, file) if isinstance(record, Document) else record
+                if isinstance(outcome, Document):
+                    yield number, outcome
+                else:
+                    self.report.reject(file.name, number, outcome)
+        except InvalidInput as error:
+            self._fail_file(file.name, error)
+        self.report.received += number
+
+    def _records(self, file: InputFile) -> Iterator[Document | Rejected]:
+        name = self.options.format or detect_format(file)
+        if name is None:
+            yield UNKNOWN_FORMAT
+            return
+        if self.options.kind == "table" and name not in ROW_FORMATS:
+            message = f"kind=table reads CSV, xlsx, Parquet and JSON, but this is {name}. Leave kind out."
+            raise InvalidInput("unsupported_format", message)
+        records = import_module(f"morelike.formats.{name}").read(file)
+        first = next(records, None)
+        self.report.count_file(name, file.encoding)
+        if first is None:
+            empty = f"It was read as {name}, and holds no records." if file.size else "The file is empty."
+            raise InvalidInput("no_documents", empty)
+        yield first
+        yield from records
+
+    def _admit(self, document: Document, file: InputFile) -> Document | Rejected:
+        try:
+            clean_document(document, self.limits)
+        except LimitExceeded as error:
+            return Rejected(str(error))
+        if self.options.kind == "table":
+            if not document.fields:
+                return BLANK_ROW
+        elif not document.text or document.text.isspace():
+            document.text = ""
+            if not (document.title.strip() or document.url):
+                return BLANK
+            if document.url and is_browser_command(document.url):
+                return NOT_A_PAGE
+            self.has_bare_links |= bool(document.url)
+        if file.encoding and ("\ufffd" in document.text or "\ufffd" in document.title):
+            self.report.warn(f"{file.name} has characters that are not {file.encoding}. If need be, set encoding.")
+        document.id = document.id or default_id(document, self.limits.max_id_chars)
+        return document
+
+    def _fail_file(self, name: str, error: InvalidInput) -> None:
+        self.first_error = self.first_error or InvalidInput(error.code, f"{name}: {error}", **error.details)
+        self.report.received += 1
+        self.report.reject(name, None, Rejected(str(error), skipped=error.code == "no_documents"))
