@@ -10,11 +10,12 @@ from morelike.arrays import TINY, keep_entries, spread, unit_rows, unit_sparse_r
 from morelike.parallel import in_parallel
 
 NEIGHBOURS = 12
-KEYWORDS = 40
+KEYWORDS = 30
+KEYWORD_WEIGHT = 2
 CELL_SIZE = 400
 CELLS_PER_LANDMARK = 4
 QUERY_BLOCK = 1_000
-SAME_TEXT = 1.999
+SAME_TEXT = 0.9995
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,9 @@ class Landmarks:
         homes = np.argsort(-closeness, axis=1)[:, :CELLS_PER_LANDMARK]
         return [np.flatnonzero((homes == cell).any(axis=1)) for cell in range(len(self.centres))]
 
-    def link(self, topics: np.ndarray, terms: sparse.csr_array) -> sparse.csr_array:
-        """A row a document: its similarity to each of its nearest landmarks, other than itself."""
-        keywords, cells = keywords_of(terms), self._cells
+    def link(self, topics: np.ndarray, keywords: sparse.csr_array) -> sparse.csr_array:
+        """A row a document: a weight on each of its nearest landmarks, other than itself. They add up to 1."""
+        keywords, cells = keywords * np.float32(KEYWORD_WEIGHT), self._cells
         nearest = np.zeros((len(topics), NEIGHBOURS), np.int32)
         similarity = np.zeros(nearest.shape, np.float32)
         home = (topics @ self.centres.T).argmax(axis=1)
@@ -43,7 +44,7 @@ class Landmarks:
             members = cells[home[rows[0]]]
             block = (keywords[rows] @ self.keywords[members].T).toarray()
             block += topics[rows] @ self.topics[members].T
-            block[block > SAME_TEXT] = 0
+            block[block > SAME_TEXT * (1 + KEYWORD_WEIGHT)] = 0
             count = min(NEIGHBOURS, len(members))
             best = np.argpartition(block, -count, axis=1)[:, -count:]
             nearest[rows, :count] = members[best]
@@ -53,8 +54,9 @@ class Landmarks:
         blocks = (rows[start : start + QUERY_BLOCK] for rows in queries for start in range(0, len(rows), QUERY_BLOCK))
         list(in_parallel(search, blocks))
         indptr = np.arange(0, nearest.size + 1, NEIGHBOURS, dtype=np.int32)
-        links = sparse.csr_array((similarity.ravel(), nearest.ravel(), indptr), shape=(len(topics), len(self.keys)))
-        return keep_entries(links, links.data > TINY)
+        weights = np.square(np.maximum(similarity, 0))
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), TINY)
+        return sparse.csr_array((weights.ravel(), nearest.ravel(), indptr), shape=(len(topics), len(self.keys)))
 
 
 def place_landmarks(keys: np.ndarray, topics: np.ndarray, terms: sparse.csr_array) -> Landmarks:

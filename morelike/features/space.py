@@ -20,7 +20,8 @@ class Rows:
     dense: np.ndarray  # a text's topics, or a table row's encoded columns
     terms: sparse.csr_array  # tf-idf
     counts: sparse.csr_array
-    links: sparse.csr_array  # similarity to the nearest landmarks
+    keywords: sparse.csr_array  # the heaviest of the terms
+    links: sparse.csr_array  # a weight on each of the nearest landmarks
 
     def __len__(self) -> int:
         return len(self.keys)

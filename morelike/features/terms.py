@@ -15,6 +15,9 @@ ID_BITS = 24
 FIRST_PAIR = 2 ** (ID_BITS - 1)  # words have the ids below it
 MOST_PAIRS = 300_000
 PAIR_MIN_DOCUMENTS = 3
+PAIR_WEIGHT = 0.5
+IDF_FLOOR = 0.4
+IDF_CAP = 7
 SPARE_COLUMNS = 2**15
 SUBLINEAR = np.append(0, 1 + np.log(np.arange(1, 256))).astype(np.float32)
 
@@ -67,7 +70,10 @@ class Vocabulary:
 
     @cached_property
     def idf(self) -> np.ndarray:
-        return (1 + np.log((1 + self.documents) / (1 + self.frequencies))).astype(np.float32)
+        """Capped, so that typos and serial numbers do not take up a document. A pair repeats its words' news."""
+        idf = IDF_FLOOR + np.minimum(IDF_CAP, np.log((1 + self.documents) / (1 + self.frequencies)))
+        idf[self.word_count : len(self.ids)] *= PAIR_WEIGHT
+        return np.asarray(idf, np.float32)
 
     @cached_property
     def _bitmap(self) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,7 @@ from morelike.arrays import spread, stack, unit_rows, unit_sparse_rows, with_dat
 from morelike.document import Document, Keyed
 from morelike.duplicates import Fingerprints, fingerprint
 from morelike.errors import InvalidInput
-from morelike.features.neighbours import Landmarks, place_landmarks
+from morelike.features.neighbours import Landmarks, keywords_of, place_landmarks
 from morelike.features.space import Rows, Space, keys_of
 from morelike.features.terms import Vocabulary, count_terms, learn_vocabulary
 from morelike.features.tokens import tokenize
@@ -67,10 +67,9 @@ class TextSpace(Space):
 
     def place(self, weighed: Weighed) -> Rows:
         dense = _dense(self.topics, self.mean_meaning, weighed.terms, weighed.meanings)
-        links = self.landmarks.link(dense, weighed.terms)
-        return Rows(
-            weighed.keys, weighed.prints, dense, weighed.terms, with_data(weighed.terms, weighed.counts.data), links
-        )
+        counts, keywords = with_data(weighed.terms, weighed.counts.data), keywords_of(weighed.terms)
+        links = self.landmarks.link(dense, keywords)
+        return Rows(weighed.keys, weighed.prints, dense, weighed.terms, counts, keywords, links)
 
     def closeness(self, rows: Rows, others: Rows) -> np.ndarray:
         both: np.ndarray = (rows.terms @ others.terms.T).toarray() + rows.dense @ others.dense.T

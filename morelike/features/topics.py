@@ -8,8 +8,8 @@ from scipy import sparse
 from morelike.arrays import largest, spread, unit_rows, unit_sparse_rows
 
 MOST_DOCUMENTS = 20_000
-MOST_TERMS = 30_000
-MOST_DIMENSIONS = 192
+MOST_TERMS = 50_000
+MOST_DIMENSIONS = 144
 POWER_ITERATIONS = 2
 
 
