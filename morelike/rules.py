@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from morelike.arrays import TINY, row_sums, unit_sparse_rows, with_data
+from morelike.arrays import TINY, row_sums, unit_sparse_rows, widen, with_data
 
 # The log-probability of a class that a rule has never seen: as good as never, but finite.
 LOG_NEVER = -700.0
@@ -88,8 +88,7 @@ class NarrowRule:
         return self.rule.scores(X[:, self.columns])
 
     def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
-        narrow = self.rule.contributions(X[:, self.columns])
-        return sparse.csr_array((narrow.data, self.columns[narrow.indices], narrow.indptr), shape=X.shape)
+        return widen(self.rule.contributions(X[:, self.columns]), self.columns, X.shape[1])
 
 
 @dataclass(frozen=True)
@@ -113,6 +112,10 @@ class PartitionRule:
         side = self.splitter.scores(X).argmax(axis=1)
         rows = [np.flatnonzero(side == 0), np.flatnonzero(side == 1)]
         return list(zip(self.sides, rows, strict=True)), np.argsort(np.concatenate(rows))
+
+
+def idf_of(counts: sparse.csr_array) -> np.ndarray:
+    return np.asarray(1 + np.log((1 + counts.shape[0]) / (1 + counts.count_nonzero(axis=0))), counts.dtype)
 
 
 def unit_tfidf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from morelike.errors import InvalidInput
 from morelike.estimators.options import check_options, options_of
+from morelike.estimators.pu.scoring import pu_score
 from morelike.estimators.sampling import narrow
 from morelike.rules import NarrowRule, Rule
 
@@ -33,9 +34,8 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         options = options_of(type(self))
         check_options(options, {name: getattr(self, name) for name in options.model_fields}, type(self).__name__)
         X, y = validate_data(self, X, y, **FEATURES)
-        rows = self._as_rows(X)
         codes = self._encode(np.asarray(y))
-        self.used_features_, rows = narrow(rows)
+        self.used_features_, rows = narrow(self._as_rows(X))
         if not len(self.used_features_):
             raise InvalidInput("empty_vocabulary", "The vocabulary is empty: no document has a word to learn from.")
         self.rule_ = NarrowRule(self.used_features_, self._learn(rows, codes))
@@ -63,6 +63,9 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if self.takes_counts:
             check_non_negative(X, f"{type(self).__name__}, which takes word counts")
         rows = sparse.csr_array(X)
+        if not rows.has_canonical_format:  # or every fit of a search would sort its own rows
+            rows = rows.copy()
+            rows.sum_duplicates()
         rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear takes only 32-bit indices
         return rows
 
@@ -84,6 +87,10 @@ class PUEstimator(Estimator):
     def predict(self, X: ArrayLike) -> np.ndarray:
         positive = self.decision_function(X) > 0
         return np.asarray(self.classes_[positive.astype(int)])
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        """`pu_score`. By accuracy, a search would choose the model that finds no positive among the unlabeled."""
+        return pu_score(y, self.predict(X))
 
     def _probabilities(self, X: ArrayLike) -> np.ndarray:
         """For the estimators whose scores are log-odds."""

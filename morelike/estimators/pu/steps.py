@@ -12,14 +12,14 @@ from scipy import sparse
 from morelike.estimators.bayes import Round, em, one_hot
 from morelike.estimators.pu.linear import fit_svm
 from morelike.estimators.pu.naive_bayes import against_unlabeled
-from morelike.rules import LinearRule, Rule, TfidfRule, unit_tfidf
+from morelike.rules import LinearRule, Rule, TfidfRule, idf_of, unit_tfidf
 
 Step1 = Literal["spy", "1-dnf", "rocchio", "naive-bayes"]
 Step2 = Literal["em", "svm", "svm-i", "svm-is"]
 
 SPY_SHARE = 0.15
 SPY_NOISE = 0.15  # the share of spies that may score below the threshold
-SPY_ROUNDS = 2
+SPY_ROUNDS, EM_ROUNDS, SVM_ROUNDS = 2, 4, 50
 ROCCHIO_OWN, ROCCHIO_OTHER = 16, 4
 MOST_REJECTED = 0.08  # a last SVM that rejects more of the positives has gone astray
 
@@ -40,13 +40,19 @@ class Steps:
     smoothing: float
     random: np.random.RandomState
 
-    def reliable_negatives(self, step1: Step1) -> np.ndarray:
-        """A mask over all rows. It may be empty."""
+    def reliable_negatives(self, step1: Step1) -> tuple[np.ndarray, bool]:
+        """A mask over all rows, and whether it holds stand-ins because `step1` found none."""
         find = {"spy": self._spy, "1-dnf": self._one_dnf, "rocchio": self._rocchio, "naive-bayes": self._naive_bayes}
-        return np.asarray(find[step1]() & ~self.positive)
+        found = find[step1]() & ~self.positive
+        return (found, False) if found.any() else (self._least_alike(), True)
 
-    def least_alike(self) -> np.ndarray:
-        """Stand-ins where step 1 finds nothing: the unlabeled rows farthest from the positives, at most as many."""
+    def candidates(self, step2: Step2, reliable: np.ndarray, max_rounds: int | None = None) -> Iterator[Candidate]:
+        if step2 == "em":
+            return islice(self._em_candidates(reliable), max_rounds or EM_ROUNDS)
+        return islice(self._svm_candidates(reliable), max_rounds or SVM_ROUNDS)
+
+    def _least_alike(self) -> np.ndarray:
+        """The unlabeled rows farthest from the positives, at most as many as those."""
         unlabeled = np.flatnonzero(~self.positive)
         likeness = (self._tfidf @ self._centre(self.positive))[unlabeled]
         count = min(self.positive.sum(), (len(unlabeled) + 1) // 2)
@@ -54,12 +60,12 @@ class Steps:
         chosen[unlabeled[np.argsort(likeness, kind="stable")[:count]]] = True
         return chosen
 
-    def em_candidates(self, reliable: np.ndarray) -> Iterator[Candidate]:
+    def _em_candidates(self, reliable: np.ndarray) -> Iterator[Candidate]:
         """Naive Bayes on the positives and reliable negatives, then endless EM rounds over all documents."""
         for fit in self._em(self.positive, reliable):
             yield self._judge(fit.mixture.log_odds(), fit.joint[:, 1] > fit.joint[:, 0])
 
-    def svm_candidates(self, reliable: np.ndarray) -> Iterator[Candidate]:
+    def _svm_candidates(self, reliable: np.ndarray) -> Iterator[Candidate]:
         """SVMs, each adding the unlabeled documents that it rejects to the negatives, until it rejects no more."""
         known = self.positive | reliable
         while True:
@@ -82,10 +88,10 @@ class Steps:
         return np.asarray(log_odds < np.quantile(log_odds[spies], SPY_NOISE, method="lower"))
 
     def _one_dnf(self) -> np.ndarray:
-        among_positives = self.counts[self.positive].count_nonzero(axis=0)
-        among_unlabeled = self._frequency - among_positives
-        positive_words = among_positives / self.positive.sum() > among_unlabeled / (~self.positive).sum()
-        return np.asarray(self.counts @ positive_words == 0)
+        among_positives, among_unlabeled = (
+            self.counts[rows].count_nonzero(axis=0) / rows.sum() for rows in (self.positive, ~self.positive)
+        )
+        return np.asarray(self.counts @ (among_positives > among_unlabeled) == 0)
 
     def _rocchio(self) -> np.ndarray:
         positives, unlabeled = self._centre(self.positive), self._centre(~self.positive)
@@ -108,13 +114,8 @@ class Steps:
         return np.asarray((rows / rows.sum()).astype(self.counts.dtype) @ self._tfidf)
 
     @cached_property
-    def _frequency(self) -> np.ndarray:
-        return np.asarray(self.counts.count_nonzero(axis=0))
-
-    @cached_property
     def _idf(self) -> np.ndarray:
-        idf = np.log((1 + len(self.positive)) / (1 + self._frequency)) + 1
-        return np.asarray(idf, self.counts.dtype)
+        return idf_of(self.counts)
 
     @cached_property
     def _tfidf(self) -> sparse.csr_array:

@@ -1,4 +1,3 @@
-from itertools import islice
 from typing import Annotated
 
 import numpy as np
@@ -10,10 +9,8 @@ from sklearn.utils.metaestimators import available_if
 
 from morelike.estimators.base import PUEstimator, Seed
 from morelike.estimators.options import Rounds, Smoothing
-from morelike.estimators.pu.steps import Step1, Step2, Steps, choose
+from morelike.estimators.pu.steps import EM_ROUNDS, SVM_ROUNDS, Step1, Step2, Steps, choose
 from morelike.rules import Rule
-
-EM_ROUNDS, SVM_ROUNDS = 4, 50
 
 
 class TwoStep(PUEstimator):
@@ -53,15 +50,8 @@ class TwoStep(PUEstimator):
 
     def _learn(self, X: sparse.csr_array, positive: np.ndarray) -> Rule:
         steps = Steps(X, positive, self.smoothing, check_random_state(self.random_state))
-        reliable = steps.reliable_negatives(self.step1)
-        self.used_fallback_ = not reliable.any()
-        if self.used_fallback_:
-            reliable = steps.least_alike()
-        if self.step2 == "em":
-            candidates = islice(steps.em_candidates(reliable), self.max_rounds or EM_ROUNDS)
-        else:
-            candidates = islice(steps.svm_candidates(reliable), self.max_rounds or SVM_ROUNDS)
-        seen, self.chosen_round_ = choose(self.step2, candidates)
+        reliable, self.used_fallback_ = steps.reliable_negatives(self.step1)
+        seen, self.chosen_round_ = choose(self.step2, steps.candidates(self.step2, reliable, self.max_rounds))
         self.reliable_negatives_, self.rounds_ = np.flatnonzero(reliable), len(seen)
         return seen[self.chosen_round_].rule
 
