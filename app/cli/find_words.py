@@ -1,0 +1,77 @@
+"""What `morelike find` says about its results, in plain sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from app.cli.find_search import Found
+
+PROBLEMS_SHOWN = 3
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
+# The library's advice names the API's parameters.
+SPELLINGS = {
+    r"(?:import with )?fetch=true(?: \(and upsert.*?\))?": "use --fetch",
+    r"\bkind=table\b": "--kind table",
+    r"\b(id|title|text|label)_column\b": r"--\1-column",
+    r"\b(set|Leave) (encoding|kind)\b": r"\1 --\2",
+    r"\b([Aa]n audit)\b": r"\1 in `morelike serve`",
+}
+
+
+def one_line(text: str) -> str:
+    """Without the characters by which a document could command the terminal."""
+    return CONTROL_CHARACTERS.sub(" ", text)
+
+
+def for_command_line(message: str) -> str:
+    for pattern, spelling in SPELLINGS.items():
+        message = re.sub(pattern, spelling, message)
+    return one_line(message)
+
+
+def summary(found: "Found") -> Iterator[str]:
+    model, ranking = found.model, found.ranking
+    noun = "rows" if found.request.kind == "table" else "documents"
+    left_out = {"that you already have": model.counts["examples_in_corpus"], "that are copies": model.counts["folded"]}
+    without = " and ".join(f"{count:,} {which}" for which, count in left_out.items() if count)
+    head = f"Ranked {len(ranking):,} {noun} by {len(found.examples):,} example{'s' * (len(found.examples) != 1)}"
+    head += f", leaving out {without}." if without else "."
+    if model.classes is not None and ranking.labels is not None:
+        sizes = Counter(ranking.labels.tolist()).most_common()
+        yield head
+        yield one_line(f"Classes: {', '.join(f'{model.classes[code]} {count:,}' for code, count in sizes)}.")
+        return
+    yield f"{head} Above the cut: {found.above_cut:,}."
+    if not found.request.where and (recall := model.expected_recall(found.cut)):
+        bound = model.estimates and model.estimates.relevant_count
+        at_most = f" At most {bound.high:,.0f} are relevant in all." if bound and bound.high < len(ranking) else ""
+        yield f"That should hold {recall.low:.0%} to {recall.high:.0%} of the relevant ones (90% confidence).{at_most}"
+
+
+def warnings(found: "Found") -> Iterator[str]:
+    said = [*_about_files(found), *_about_examples(found), *found.model.warnings]
+    return (f"Note: {for_command_line(each)}" for each in said)
+
+
+def _about_files(found: "Found") -> Iterator[str]:
+    for path, each in found.inputs.items():
+        report = each.report
+        if lost := report.failed + report.skipped:
+            yield f"{path}: {lost:,} of {report.received:,} records were left out."
+        for problem in report.problems[:PROBLEMS_SHOWN]:
+            yield f"{problem.file}{f', record {problem.record}' if problem.record else ''}: {problem.reason}"
+        yield from (f"{path}: {warning}" for warning in report.warnings)
+
+
+def _about_examples(found: "Found") -> Iterator[str]:
+    request = found.request
+    labels = sorted({document.label for document in found.examples.values() if document.label})
+    if len(labels) > 1 and not (request.classes or request.liked_where):
+        yield (
+            f"The examples have {len(labels):,} different labels, and all were taken as liked. "
+            f"--liked-where 'label={labels[-1]}' would pick one, and --classes would learn them all."
+        )
+    if odd := [found.examples[key] for key in found.model.misfiled[:PROBLEMS_SHOWN]]:
+        yield f"Unlike the other examples: {'; '.join(document.title[:60] or document.id for document in odd)}."
