@@ -73,12 +73,13 @@ def find(**arguments: Any) -> None:
 
 
 def _run(request: Request) -> None:
-    from app.cli.find_output import check_output, progress_bar, write
+    from app.cli.find_output import check_output, write
     from app.cli.find_search import search
     from app.cli.find_words import summary, warnings
+    from morelike.progress_bar import progress_bar
 
     check_output(request)
-    with progress_bar(request.quiet) as progress:
+    with progress_bar(not request.quiet) as progress:
         found = search(request, progress)
     remarks = [] if request.quiet else [*summary(found), *warnings(found)]
     if request.output is None and sys.stdout.isatty():

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from app.cli.find_request import Request
+from app.cli.find_words import one_line
 from morelike.conditions import CONDITION, meeting
 from morelike.document import Document
 from morelike.errors import InvalidInput
@@ -36,7 +37,7 @@ def read_inputs(request: Request, progress: Progress) -> dict[Path, Input]:
 
     def read(path: Path) -> Input:
         def report_progress(stage: str, fraction: float) -> None:
-            progress(f"{stage} {path.name}", fraction)
+            progress(one_line(f"{stage} {path.name}"), fraction)
 
         if not sources[path]:
             raise InvalidInput("no_documents", f"The folder {path} holds no files.")
