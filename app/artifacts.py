@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy.exc import SQLAlchemyError
 
 from app.cache import Cache
 from app.database import NOW, Database
@@ -91,6 +92,11 @@ class Artifacts:
                 return saving.parse(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), expected)
 
         return self.loaded.get(artifact, parse)
+
+    def discard_unclaimed(self, artifact: str) -> None:
+        unclaimed = update(artifacts).filter_by(id=artifact, job=None).values(expires_at=NOW)
+        with suppress(SQLAlchemyError), self._database.write(durable=False) as db:  # It expires anyway.
+            db.execute(unclaimed)
 
     def delete_expired(self) -> None:
         in_use = exists().where(job_locks.c.job == artifacts.c.job)

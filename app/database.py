@@ -4,16 +4,20 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from multiprocessing.connection import wait
 from typing import Any
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Double, Engine, Row, Table, create_engine, event, make_url
+from sqlalchemy.exc import DisconnectionError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
 from app.settings import Settings
 
 POOL: dict[str, Any] = {"pool_size": 10, "max_overflow": 10, "pool_use_lifo": True, "hide_parameters": True}
+# A server that has dropped off the network is given up on within half a minute.
+POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 25_000}
 SQLITE_PRAGMAS = ("foreign_keys = ON", "journal_size_limit = 67108864", "cache_size = -16384")
 # These take effect on a new file only, and stay with it.
 SQLITE_FILE_PRAGMAS = ("page_size = 16384", "auto_vacuum = INCREMENTAL", "journal_mode = WAL")
@@ -124,9 +128,16 @@ class Postgres(Database):
             make_url(url).set(drivername="postgresql+psycopg"),
             isolation_level="AUTOCOMMIT",
             # Nothing is prepared: a plan made for an empty table would outlive an import of a million rows.
-            connect_args={"connect_timeout": 5, "client_encoding": "utf8", "prepare_threshold": None},
+            connect_args={"client_encoding": "utf8", "prepare_threshold": None, **POSTGRES_TIMEOUTS},
             **POOL,
         )
+        event.listen(self.engine, "checkout", self._refuse_closed)
+
+    @staticmethod
+    def _refuse_closed(connection: Any, *_: object) -> None:
+        """An idle connection has something to read only when the server has closed it. Unlike a ping, this is free."""
+        if connection.closed or wait([connection.fileno()], timeout=0):
+            raise DisconnectionError
 
     def write(self, durable: bool = True) -> AbstractContextManager[Connection]:
         # The timeout takes its locks from a process that froze in a transaction.

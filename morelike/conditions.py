@@ -1,64 +1,103 @@
-"""Conditions on a document's fields, such as `year>=2020` or `folder=Recipes`."""
+"""What a filter means: conditions on fields, such as `year>=2020` or `folder=Recipes`, and words in the text."""
 
 import operator
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from morelike.document import Document
 from morelike.errors import InvalidInput
 
+# Conditions may name these as if they were fields.
+PARTS = ("id", "title", "label", "url")
 CONDITION = re.compile(r"^([^=!<>]+)(!=|<=|>=|=|<|>)([\s\S]*)$")
-NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d+)?(e[+-]?\d+)?")
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
 }
+NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d+)?(e[+-]?\d+)?")
+WORD_OR_PHRASE = re.compile(r'"([^"]+)"|([^\s"]+)')
+# Letters of the scripts that put spaces between words; in the others a word may start anywhere.
+SPACED_LETTER = re.compile(r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\U0010ffff]")
 
 
-def meeting(conditions: Iterable[str]) -> Callable[[Document], bool]:
-    """A test that all the conditions hold, except that several `=` on one field are alternatives."""
-    alternatives: dict[tuple[str, str, int], list[str]] = {}
-    for place, condition in enumerate(conditions):
+@dataclass(frozen=True)
+class FieldTest:
+    field: str
+    sign: str
+    bounds: list[float | str]  # alternatives
+
+    def passes(self, found: object) -> bool:
+        """A list, such as a document's tags, needs one item that fits."""
+        values = map(_comparable, found if isinstance(found, list) else [found])
+        return any(self._fits(value, bound) for value in values for bound in self.bounds) != (self.sign == "!=")
+
+    def _fits(self, value: float | str, bound: float | str) -> bool:
+        if self.sign in ORDERINGS:
+            return value != "" and type(value) is type(bound) and ORDERINGS[self.sign](value, bound)
+        if self.field == "folder":
+            return f"/{_spelled(bound)}/" in f"/{_spelled(value)}/"
+        return value == bound
+
+
+def field_tests(conditions: Iterable[str]) -> list[FieldTest]:
+    """All must pass. Several `=` on one field make one test."""
+    tests: dict[tuple[str, int], FieldTest] = {}
+    for place, condition in enumerate(conditions, 1):
         if not (parts := CONDITION.match(condition)):
             message = f"{condition!r:.80} is not a condition. Write it like year>=2020 or folder=Recipes."
             raise InvalidInput("invalid_condition", message)
         name, sign, value = (part.strip() for part in parts.groups())
-        alternatives.setdefault((name.casefold(), sign, 0 if sign == "=" else place), []).append(value)
-    tests = [_field_test(name, sign, values) for (name, sign, _), values in alternatives.items()]
-
-    def meets(document: Document) -> bool:
-        values = {"id": document.id, "label": document.label, "url": document.url}
-        values |= {name.casefold(): value for name, value in document.fields.items()}
-        return all(test(values) for test in tests)
-
-    return meets
+        test = tests.setdefault((name.casefold(), 0 if sign == "=" else place), FieldTest(name.casefold(), sign, []))
+        test.bounds.append(_comparable(value))
+    return list(tests.values())
 
 
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def meeting(conditions: Iterable[str]) -> Callable[[Document], bool]:
+    tests = field_tests(conditions)
+    return lambda document: all(test.passes(value_of(document, test.field)) for test in tests)
 
 
-def _field_test(name: str, sign: str, wanted: list[str]) -> Callable[[dict[str, Any]], bool]:
-    bounds = [_comparable(value) for value in wanted]
+def value_of(document: Document, field: str) -> object:
+    """`field` is in lower case, and the document may spell it otherwise."""
+    if field in document.fields:
+        return document.fields[field]
+    if field in PARTS and (part := getattr(document, field)):
+        return part
+    return next((value for name, value in document.fields.items() if name.casefold() == field), None)
 
-    def holds(value: float | str, bound: float | str) -> bool:
-        if sign in ORDERINGS:
-            return value != "" and type(value) is type(bound) and ORDERINGS[sign](value, bound)
-        return value == bound or (name == "folder" and f"/{bound}/" in f"/{value}/")
 
-    def test(fields: dict[str, Any]) -> bool:
-        found = fields.get(name)
-        values = found if isinstance(found, list) else [found]
-        return any(holds(_comparable(value), bound) for value in values for bound in bounds) != (sign == "!=")
+def words_test(words: str) -> Callable[[str], bool]:
+    wanted = [_folded(phrase or word) for phrase, word in WORD_OR_PHRASE.findall(words)]
 
-    return test
+    def passes(text: str) -> bool:
+        folded = _folded(text)
+        return all(_holds(folded, word) for word in wanted)
+
+    return passes
+
+
+def _holds(text: str, word: str) -> bool:
+    start = text.find(word)
+    while start > 0 and SPACED_LETTER.match(word) and SPACED_LETTER.match(text, start - 1):
+        start = text.find(word, start + 1)
+    return start >= 0
 
 
 def _comparable(value: object) -> float | str:
     """A number where it reads as one, so that "2020" from a CSV file equals 2020 from JSON."""
-    text = "" if value is None else folded(str(value)).strip()
+    text = "" if value is None else _folded(str(value)).strip()
     return float(text) if NUMBER.fullmatch(text) else text
+
+
+def _spelled(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
+def _folded(text: str) -> str:
+    """A phrase is found across a line break too."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("\n", " ")

@@ -10,6 +10,8 @@ import queue
 import sys
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from app import logs
@@ -80,8 +82,13 @@ def main() -> None:
 
 
 def _limit_memory(limit: int | None) -> None:
-    if limit and sys.platform == "linux":
-        import resource
+    if sys.platform != "linux":
+        return
+    import resource
 
+    # When the host runs out, the kernel should end a job and not the server.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    if limit:
         # Unlike the address space, this leaves out the files that are mapped for reading.
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))

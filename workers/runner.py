@@ -67,6 +67,8 @@ class Runner:
         with self._lock:
             if not self._idle or self._stopping.is_set():
                 return POLL_SECONDS
+            # The dead are replaced before they are needed, since starting takes a second or two.
+            self._idle = [child if child.is_alive else Child(self._backend.settings) for child in self._idle]
             any_size = sum(job.large for job in self._running.values()) < max(1, slots - 1)
             seconds = queue.seconds_to_next(self._backend, any_size)
             if seconds is None or seconds > 0:
@@ -83,7 +85,6 @@ class Runner:
         logs.job_id.set(job.id)
         started = time.monotonic()
         try:
-            child = child if child.is_alive else Child(self._backend.settings)
             log.info("job started", extra={"type": job.type, "attempt": job.attempt})
             supervise(self._backend, job, child, self._stopping)
         except Exception:
@@ -103,6 +104,8 @@ class Runner:
             own = [job.key for job in self._running.values()]
         if queue.reclaim_expired(self._backend, own, CRASHED):
             self._backend.signals.queued()
+        # A worker has no port, so health checks read this file's age.
+        (self._backend.settings.data_dir / "alive").touch()
         return POLL_SECONDS
 
     def _clean(self) -> float:

@@ -1,5 +1,6 @@
 """Collections, their imports and their documents."""
 
+import time
 from functools import partial
 from typing import Annotated
 
@@ -121,8 +122,11 @@ async def find_similar(
     request: Request,
 ) -> Response:
     """Needs no model. Just after a large import it waits for the index, and answers 409 if that takes over a minute."""
-    try:
-        return unchecked(await run_in_threadpool(similar.search, workspace, name, query))
-    except similar.IndexNotReady as delay:
-        await waiters(request).wait(workspace, delay.job, MAX_WAIT_SECONDS)
-        return unchecked(await run_in_threadpool(similar.search, workspace, name, query))
+    deadline = time.monotonic() + MAX_WAIT_SECONDS
+    while True:
+        try:
+            return unchecked(await run_in_threadpool(similar.search, workspace, name, query))
+        except similar.IndexNotReady as delay:
+            job = await waiters(request).wait(workspace, delay.job, deadline - time.monotonic())
+            if job.status != "succeeded":
+                raise similar.IndexNotReady(job) from None

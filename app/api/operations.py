@@ -1,5 +1,7 @@
 """Probes, metrics, and whether a key is needed."""
 
+import asyncio
+
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
@@ -12,6 +14,9 @@ from app.services.values import Json
 
 router = APIRouter(tags=["Operations"])
 
+# A frozen database neither answers nor refuses.
+READY_SECONDS = 5
+
 
 @router.get("/healthz", summary="Check that the process is up", response_model=schemas.Health)
 async def get_health() -> Json:
@@ -21,11 +26,16 @@ async def get_health() -> Json:
 @router.get(
     "/readyz", summary="Check the database and the broker", response_model=schemas.Health, responses=documented(503)
 )
-def get_readiness(request: Request) -> Json:
-    checks = health.checks(request.app.state.backend)
-    if failing := [name for name, passed in checks.items() if not passed]:
+async def get_readiness(request: Request) -> Json:
+    """503 unless the database answers with this release's schema. Without the broker, jobs only start later."""
+    try:
+        checks = await asyncio.wait_for(asyncio.to_thread(health.checks, request.app.state.backend), READY_SECONDS)
+    except TimeoutError:
+        checks = {"database": False}
+    failing = [name for name, passed in checks.items() if not passed]
+    if set(failing) - {"broker"}:
         raise Unavailable("not_ready", f"These checks fail: {', '.join(failing)}.", checks=checks)
-    return {"status": "ok", "checks": checks}
+    return {"status": "degraded" if failing else "ok", "checks": checks}
 
 
 @router.get(

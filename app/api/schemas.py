@@ -206,5 +206,5 @@ class Access(BaseModel):
 
 
 class Health(BaseModel):
-    status: Literal["ok"]
+    status: Literal["ok", "degraded"]
     checks: dict[str, bool] = {}

@@ -1,5 +1,6 @@
 """Scoring an import's new documents under the models that search its collection, before either is published."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,8 +34,9 @@ def score_arrivals(attempt: Attempt, staging: Staging) -> Scored:
     by_index: dict[int, list[Snapshot]] = {}
     for model in users:
         if collection.name in model.spec["corpus"]:
-            snapshot = snapshots.of(workspace.backend, model, model.version)
-            by_index.setdefault(snapshot.version.index_key, []).append(snapshot)
+            with suppress(snapshots.VersionGone):  # The model has just been deleted.
+                snapshot = snapshots.of(workspace.backend, model, model.version)
+                by_index.setdefault(snapshot.version.index_key, []).append(snapshot)
     for done, (key, sharing) in enumerate(by_index.items()):
         attempt.progress("scoring the new documents", done / len(by_index))
         _score(attempt, staging, key, sharing, scored)

@@ -26,6 +26,15 @@ def find(db: Connection, workspace: Workspace, name: str) -> Record:
     return collection
 
 
+def again(workspace: Workspace, collection: Record) -> Record:
+    """The same collection as it is now."""
+    with workspace.read() as db:
+        current = lookup(db, workspace, collection.name)
+    if current is None or current.key != collection.key:
+        raise NotFound("collection_not_found", f"The collection {collection.name!r} has been deleted meanwhile.")
+    return current
+
+
 def get(workspace: Workspace, name: str) -> Json:
     with workspace.read() as db:
         return describe(find(db, workspace, name))

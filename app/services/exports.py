@@ -63,8 +63,12 @@ def of_collection(workspace: Workspace, name: str, query: CollectionExport) -> D
         collection = collections.find(db, workspace, name)
 
     def entries() -> Iterator[Entry]:
-        for batch in filters.stream(workspace.backend, collection, query):
-            yield from (Entry(document, {}) for document in batch.values())
+        # An import meanwhile moves the documents that it updates to the end, so the export follows them there.
+        current, done = collection, 0
+        while done < current.published:
+            for batch in filters.stream(workspace.backend, current, query, start=done):
+                yield from (Entry(document, {}) for document in batch.values())
+            done, current = current.published, collections.again(workspace, current)
 
     return _download(name, collection.kind or "text", query, entries())
 

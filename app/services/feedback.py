@@ -38,7 +38,7 @@ def give(
 
     def plan(db: Connection) -> Record:
         row = snapshots.find_trained(db, workspace, name)
-        spec = db.execute(snapshots.VERSION, {"model": row.key, "number": row.version}).one().spec
+        spec = snapshots.current_spec(db, row)
         if spec["labeled"]:
             message = "A model of classes takes no marks. Import the document with its label into `labeled` instead."
             raise InvalidInput("not_for_classes", message)

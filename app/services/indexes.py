@@ -88,12 +88,17 @@ def is_quick(corpus: Corpus, row: Record | None) -> bool:
     return min(missing, corpus.documents) <= INLINE_DOCUMENTS
 
 
+def is_due(corpus: Corpus, row: Record, in_job: bool) -> bool:
+    """Whether to build this index anew. Only a job rebuilds a large one, which could be extended."""
+    return corpus.has_outgrown(row) and (in_job or corpus.documents <= INLINE_DOCUMENTS)
+
+
 def ready(backend: Backend, corpus: Corpus, progress: Progress = silent, job: int | None = None) -> Record:
-    """The index that holds every document of the corpus. Only a job rebuilds a large one that could be extended."""
+    """The index that holds every document of the corpus."""
     with backend.views.get(("indexing", corpus.signature), threading.Lock):
         with backend.database.read() as db:
             row = latest(db, corpus)
-        if row is None or (corpus.has_outgrown(row) and (job or corpus.documents <= INLINE_DOCUMENTS)):
+        if row is None or is_due(corpus, row, in_job=job is not None):
             return _build(backend, corpus, progress, job)
         return caught_up(backend, corpus, row, job)
 

@@ -1,5 +1,6 @@
 """Models: trained, trained again, described and deleted."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
 from pydantic import Field
@@ -84,7 +85,10 @@ def remove(workspace: Workspace, name: str) -> None:
 def _enqueue_training(db: Connection, workspace: Workspace, row: Record, spec: Json | None, delay: float = 0) -> Record:
     linked = select(tables.collections).join(model_collections).where(model_collections.c.model == row.key)
     used = db.execute(linked).all()
-    reads = [lock(collection.key) for collection in used for lock in (jobs.collection_lock, jobs.index_lock)]
+    reads = [jobs.collection_lock(collection.key) for collection in used]
+    # The index of a corpus of one collection is that collection's own, and may be under way.
+    corpus = set((spec or snapshots.current_spec(db, row))["corpus"])
+    reads += [jobs.index_lock(collection.key) for collection in used if {collection.name} == corpus]
     size = sum(collection.documents for collection in used)
     large = size > jobs.LARGE_DOCUMENTS or any(job.large for job in jobs.holding(db, reads, job_locks.c.exclusive))
     writes = [jobs.model_lock(row.key)]
@@ -103,7 +107,9 @@ def _describe(workspace: Workspace, row: Record) -> Json:
     head = {"name": row.name, "version": row.version, "status": status, "job": row.job, "created_at": row.created_at}
     if row.version is None:
         return head | (job.payload["spec"] if job else {})
-    return head | _describe_version(snapshots.of(workspace.backend, row, row.version))
+    with suppress(snapshots.VersionGone):  # It has just been deleted, which must not fail a list of models.
+        head |= _describe_version(snapshots.of(workspace.backend, row, row.version))
+    return head
 
 
 def _describe_version(snapshot: Snapshot) -> Json:
@@ -112,6 +118,8 @@ def _describe_version(snapshot: Snapshot) -> Json:
     warnings = list(model.warnings)
     if findings and findings.unaudited:
         warnings.append(f"{findings.unaudited:,} documents came after the audit and widen its intervals. Audit again.")
+    if snapshot.is_outgrown:
+        warnings.append("The corpus has changed by more than half since this version was trained. Retrain it.")
     with snapshot.backend.database.read() as db:
         misfiled = items.references(db, snapshot.names, model.misfiled)
     return snapshot.spec.model_dump(exclude_defaults=True) | {

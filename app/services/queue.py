@@ -23,7 +23,10 @@ _blocked = exists().where(
     _own.c.exclusive | _earlier.c.exclusive,
 )
 _ready = (jobs.c.status == "queued") & (~jobs.c.large | bindparam("any_size", type_=jobs.c.large.type)) & ~_blocked
-_next = select(jobs.c.key).where(_ready, jobs.c.due_at <= NOW).order_by(jobs.c.key).limit(1)
+_other = jobs.alias("other")
+# Workspaces with fewer jobs running go first, so that one's long queue does not shut out the others.
+_running = select(func.count()).where(_other.c.status == "running", _other.c.workspace == jobs.c.workspace)
+_next = select(jobs.c.key).where(_ready, jobs.c.due_at <= NOW).order_by(_running.scalar_subquery(), jobs.c.key).limit(1)
 SECONDS_TO_NEXT = select(func.min(jobs.c.due_at) - NOW).where(_ready)
 CLAIM = (
     update(jobs)

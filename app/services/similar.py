@@ -30,6 +30,8 @@ class SimilarRequest(Filter):
 class IndexNotReady(Conflict):
     def __init__(self, job: Record) -> None:
         message = f"The collection is being indexed. Wait with GET /v1/jobs/{job.id}?wait=60, then ask again."
+        if job.error:
+            message = f"The collection could not be indexed. {job.error['detail']}"
         super().__init__("index_not_ready", message, job=job.id)
         self.job = job
 
@@ -44,7 +46,7 @@ def search(workspace: Workspace, name: str, request: SimilarRequest) -> Json:
         row = indexes.latest(db, corpus)
     if not collection.documents:
         return {"items": []}
-    if row is None or corpus.missing_from(row):
+    if row is None or corpus.missing_from(row) or indexes.is_due(corpus, row, in_job=False):
         row = _ready(workspace, corpus, row)
     allowed = None if request.passes_all else filters.matching(backend, [collection], request)
     found = similar(indexes.load(backend, corpus, row), like, unlike, request.limit, allowed)

@@ -12,6 +12,7 @@ from app.database import Record
 from app.errors import Conflict, NotFound
 from app.services import indexes, jobs, store
 from app.services.specs import Spec
+from app.services.values import Json
 from morelike.audit import Audit, Findings
 from morelike.estimates import Estimates
 from morelike.index import Space
@@ -28,6 +29,11 @@ MARKS = (
     .where(tables.marks.c.model == bindparam("model"))
     .order_by(tables.marks.c.key)
 )
+
+
+class VersionGone(Conflict):
+    def __init__(self) -> None:
+        super().__init__("version_gone", "The version being read is no longer kept. Start from the first page.")
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,11 @@ class Snapshot:
     @cached_property
     def findings(self) -> Findings | None:
         return self.audit.findings(self.ranking, self.marks) if self.audit else None
+
+    @property
+    def is_outgrown(self) -> bool:
+        changes = self.corpus.revision - sum(self.version.revisions[key] for key in self.corpus.published)
+        return bool(changes > self.model.counts["corpus"] / 2)
 
     def estimates(self, cut: float) -> Estimates | None:
         return self.findings.estimates(cut) if self.findings else self.model.estimates
@@ -106,6 +117,11 @@ def version_of(db: Connection, row: Record, number: int | None = None) -> Record
     return db.execute(VERSION, {"model": row.key, "number": number or row.version}).first()
 
 
+def current_spec(db: Connection, row: Record) -> Json:
+    spec: Json = db.execute(VERSION, {"model": row.key, "number": row.version}).one().spec
+    return spec
+
+
 def take(workspace: Workspace, name: str, number: int | None = None) -> Snapshot:
     """The current version, or the one that a cursor began in. It costs one query while nothing changes."""
     with workspace.read() as db:
@@ -135,7 +151,7 @@ def _load(backend: Backend, row: Record, number: int) -> Snapshot:
         rows = db.execute(select(tables.collections).where(tables.collections.c.key.in_(keys)))
         found = {collection.name: collection for collection in rows if collection.name}
         if version is None or len(found) < len(keys):
-            raise Conflict("version_gone", "The version being read is no longer kept. Start from the first page.")
+            raise VersionGone
         spec = Spec.model_validate(version.spec)
         corpus = spec.corpus_of(found)
         removed = store.removed(db, (collection.key for collection in corpus.collections))

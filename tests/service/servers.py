@@ -58,19 +58,19 @@ class Process:
         eventually(lambda: self.popen.poll() is not None or self.is_up())
         assert self.popen.poll() is None, self.log.read_text()
 
-    def signal(self, number):
+    def send(self, number):
         with suppress(ProcessLookupError):
             os.killpg(self.popen.pid, number)
 
     def stop(self, number=signal.SIGTERM):
         if self.popen.poll() is None:
-            self.signal(number)
-            self.signal(signal.SIGCONT)
+            self.send(number)
+            self.send(signal.SIGCONT)
         try:
             return self.popen.wait(30)
         finally:
             if self.popen.poll() is None:
-                self.signal(signal.SIGKILL)
+                self.send(signal.SIGKILL)
 
     def __enter__(self):
         self.start()

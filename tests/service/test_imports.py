@@ -1,10 +1,8 @@
-import http.server
-import threading
-
 import pytest
 
 from app.api import schemas
 from tests.service.client import about, as_lines, ids, mixed, problem, unique
+from tests.service.pages import SENTENCE, held_page
 
 
 def test_a_bad_record_is_named_and_the_rest_import(api):
@@ -126,19 +124,7 @@ def test_filters(api, wanted, expected):
 
 
 def test_fetch_reaches_the_networks_that_the_operator_allows(api):
-    class Page(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html")
-            self.end_headers()
-            self.wfile.write(b"<html><body><article><p>" + b"Comets have long tails of dust. " * 30 + b"</p></article>")
-
-        def log_message(self, *_):
-            pass
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Page) as mock:
-        threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
-        link = {"id": "link", "title": "Comets", "url": f"http://127.0.0.1:{mock.server_port}/comets"}
-        name = api.collection([link], fetch=True)
-        mock.shutdown()
-    assert "long tails" in api.read(f"/collections/{name}/documents/link")["text"]
+    with held_page() as page:
+        page.released.set()
+        name = api.collection([page.link], fetch=True)
+    assert SENTENCE in api.read(f"/collections/{name}/documents/link")["text"]

@@ -100,14 +100,12 @@ def test_similar(api, search):
 def test_a_filter_picks_the_positives_and_negatives(api):
     filed = [each | {"folder": each["id"].split("-")[0]} for each in mixed(10, start=100)]
     links = api.collection(filed + mixed(20))
-    picks = {role: [{"collection": links, "where": [f"folder={topic}"]}] for role, topic in ROLES.items()}
+    roles = {"positives": "cooking", "negatives": "space"}
+    picks = {role: [{"collection": links, "where": [f"folder={topic}"]}] for role, topic in roles.items()}
     name = api.model(corpus=[links], **picks)
     results = api.results(name)
     assert (len(results), topics(results[:15])) == (70, {"cooking"})
     assert api.read(f"/models/{name}")["positives"][0]["where"] == ["folder=cooking"]
-
-
-ROLES = {"positives": "cooking", "negatives": "space"}
 
 
 def test_classes(api, search):

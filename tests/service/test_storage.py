@@ -1,0 +1,168 @@
+"""Leases, fences, clean-up and migrations, driven in this process against both databases."""
+
+import time
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import func, select, text, update
+
+from app import artifacts, schema, tables
+from app.backend import Backend, Workspace
+from app.errors import problem_for
+from app.services import cleanup, collections, documents, imports, jobs, models, queue, similar
+from app.services.staging import Staging
+from morelike.document import Document
+from morelike.errors import NewerFormat
+from morelike.identity import Changes
+from morelike.progress import silent
+from morelike.ranking import Ranking
+from tests.service.client import about, as_lines, ids, mixed
+from workers.handlers import HANDLERS
+from workers.supervision import CRASHED
+
+NO_KEY = jobs.Idempotency(None, "")
+
+
+@pytest.fixture
+def workspace(deploy, mode):
+    backend = Backend(deploy(mode).as_settings())
+    schema.migrate(backend.database)
+    yield Workspace(backend, 1)
+    backend.database.engine.dispose()
+
+
+def submit_import(workspace, name, records):
+    with workspace.backend.artifacts.draft() as draft:
+        size = draft.write(as_lines(records))
+        upload = imports.Upload(workspace.backend.artifacts.store(draft), [("records.jsonl", size)])
+    return imports.start(workspace, name, imports.ImportOptions(), upload, NO_KEY)
+
+
+def claim(workspace):
+    job = queue.claim(workspace.backend, any_size=True)
+    return job and queue.resume(workspace.backend, job.key, job.attempt, silent)
+
+
+def work(workspace):
+    while attempt := claim(workspace):
+        HANDLERS[attempt.job.type](attempt)
+
+
+def expire_leases(workspace):
+    with workspace.write() as db:
+        db.execute(update(tables.jobs).values(due_at=0))
+    assert queue.reclaim_expired(workspace.backend, [], CRASHED)
+
+
+def rows_in(workspace, table):
+    with workspace.read() as db:
+        return db.scalar(select(func.count()).select_from(table))
+
+
+def stored_ids(workspace, name):
+    return ids(documents.listed(workspace, name, documents.DocumentQuery())["items"])
+
+
+def test_an_attempt_that_lost_its_lease_leaves_no_effect(workspace):
+    job = submit_import(workspace, "papers", about("space", 3))
+    frozen = claim(workspace)
+    staging = Staging(frozen)
+    staging.write(Changes(created=[Document("half-done", "Written by the first attempt")]))
+    assert (claim(workspace), stored_ids(workspace, "papers")) == (None, [])
+    expire_leases(workspace)
+    work(workspace)
+    assert not queue.renew(workspace.backend, frozen.job, "reading", 0.5)
+    with pytest.raises(queue.Superseded):
+        staging.write(Changes(created=[Document("late", "Written after the lease")]))
+    with pytest.raises(queue.Superseded), frozen.publish({}):
+        pass
+    assert stored_ids(workspace, "papers") == ids(about("space", 3))
+    assert (rows_in(workspace, tables.documents), jobs.get(workspace, job.id).attempt) == (3, 2)
+
+
+def test_the_third_crash_fails_the_job(workspace):
+    job = submit_import(workspace, "papers", about("space", 1))
+    while claim(workspace):
+        expire_leases(workspace)
+    ended = jobs.get(workspace, job.id)
+    assert (ended.status, ended.attempt, ended.error["code"]) == ("failed", 3, "job_crashed")
+
+
+def test_leftovers_are_collected_and_deleting_frees_everything(workspace, monkeypatch):
+    monkeypatch.setattr(artifacts, "GRACE_SECONDS", 0)
+    backend = workspace.backend
+    submit_import(workspace, "papers", mixed(20))
+    submit_import(workspace, "liked", about("space", 5, 100))
+    models.train(workspace, models.ModelRequest(name="model", positives=["liked"], corpus=["papers"]), NO_KEY)
+    submit_import(workspace, "papers", about("space", 1, 50))
+    work(workspace)
+    canceled = submit_import(workspace, "papers", about("space", 1, 51))
+    Staging(claim(workspace)).write(Changes(created=[Document("left", "Over")]))
+    cleanup.collect(backend)
+    assert rows_in(workspace, tables.documents) == 67
+    jobs.cancel(workspace, canceled.id)
+    cleanup.collect(backend)
+    assert rows_in(workspace, tables.documents) == 66
+    restarted = Workspace(Backend(backend.settings), 1)
+    assert models.get(restarted, "model")["counts"]["results"] == 61
+    assert similar.search(restarted, "papers", similar.SimilarRequest(ids=["space-50"]))["items"]
+    restarted.backend.database.engine.dispose()
+
+    models.remove(workspace, "model")
+    for name in ("papers", "liked"):
+        collections.remove(workspace, name)
+    for _ in range(2):
+        cleanup.collect(backend)
+        time.sleep(0.01)
+    backend.tidy()
+    kept = {name for name, table in tables.metadata.tables.items() if rows_in(workspace, table)}
+    assert (kept, list((backend.settings.data_dir / "cache").iterdir())) == ({"workspaces", "jobs"}, [])
+
+
+def test_a_large_import_leaves_its_index_ready(workspace, monkeypatch):
+    monkeypatch.setattr("app.services.indexes.INLINE_DOCUMENTS", 50)
+    request = similar.SimilarRequest(texts=["garlic"])
+    submit_import(workspace, "papers", mixed(20))
+    HANDLERS["import"](claim(workspace))
+    with pytest.raises(similar.IndexNotReady):
+        similar.search(workspace, "papers", request)
+    work(workspace)
+    submit_import(workspace, "papers", [{"id": "new", "text": "garlic garlic"}])
+    work(workspace)
+    assert "new" in ids(similar.search(workspace, "papers", request)["items"])
+    assert rows_in(workspace, tables.indexes) == 1
+
+
+def test_a_large_artifact_comes_back_on_another_host(workspace, tmp_path):
+    ranking = Ranking(np.arange(1_000_000), np.linspace(1, 0, 1_000_000, dtype=np.float32))
+    artifact = workspace.backend.artifacts.save(ranking)
+    elsewhere = workspace.backend.settings.model_copy(update={"data_dir": tmp_path})
+    loaded = artifacts.Artifacts(workspace.backend.database, elsewhere).load(artifact, Ranking)
+    assert np.array_equal(loaded.keys, ranking.keys)
+    assert np.array_equal(loaded.scores, ranking.scores)
+
+
+def test_the_migrations_make_the_tables(workspace):
+    with workspace.read() as db:
+        assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
+
+
+def test_a_newer_database_is_refused_by_name(workspace):
+    with workspace.write() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(NewerFormat, match="9999"):
+        schema.migrate(workspace.backend.database)
+
+
+def test_a_full_database_is_reported_as_such(deploy):
+    backend = Backend(deploy("embedded").as_settings())
+    schema.migrate(backend.database)
+    with backend.database.read() as db:
+        db.exec_driver_sql("PRAGMA max_page_count = 1").close()
+    with pytest.raises(Exception, match="full") as raised:
+        submit_import(Workspace(backend, 1), "papers", mixed(500))
+    assert problem_for(raised.value)["code"] == "storage_full"
+    assert rows_in(Workspace(backend, 1), tables.jobs) == 0
+    backend.database.engine.dispose()
