@@ -18,6 +18,7 @@ Lookup = Callable[[list[str]], Mapping[str, Document]]
 MERGED_FIELDS = ("folder", "tags")
 # Where and when a document was filed is no part of what it says.
 FILING_FIELDS = frozenset({*MERGED_FIELDS, "added"})
+FETCHED = "fetched"  # the field that says that the text ends in the page of the link
 DERIVED_STEM_CHARS = 400
 ID_TAKEN = (
     "Some records have the id of another document, but different content. Nothing was overwritten: each was stored "
@@ -91,9 +92,9 @@ def _place(
         if holder is None:
             pending[document.id] = document
             created += 1
-        elif content_hash(holder) == content_hash(document):
+        elif content_hash(holder) == content_hash(document) or _holds_page(holder, document, may_update):
             pending[document.id] = _filed_also(holder, document)
-        elif may_update:
+        elif may_update or _holds_page(document, holder, may_update):
             pending[document.id] = _filed_also(document, holder)
             updated += 1
         else:
@@ -102,6 +103,17 @@ def _place(
     report.updated += updated
     report.duplicates += len(batch) - created - updated - len(displaced)
     return displaced
+
+
+def _holds_page(full: Document, link: Document, may_update: bool) -> bool:
+    """Whether `full` is `link` with its page. So fetching later completes a bookmark, and a dead link loses nothing."""
+    if FETCHED not in full.fields or full.url != link.url or link.title not in ("", full.title):
+        return False
+    if FETCHED in link.fields:
+        return not may_update  # pages change a little on every visit
+    bare = replace(full, title=link.title, text=link.text, fields=full.fields.copy())
+    del bare.fields[FETCHED]
+    return full.text.startswith(link.text) and content_hash(bare) == content_hash(link)
 
 
 def _filed_also(document: Document, other: Document) -> Document:

@@ -12,6 +12,7 @@ class Limits(BaseModel):
     max_expanded_bytes: int = Field(16 * GIB, gt=0, description="Bytes that one archive may expand to.")
     max_expansion_ratio: int = Field(200, gt=0, description="How many times its size an archive may expand.")
     max_archive_files: int = Field(100_000, gt=0, description="Files in one archive or import request.")
+    max_workbook_cells: int = Field(50_000_000, gt=0, description="Cells that the sheets of one workbook span.")
     max_record_bytes: int = Field(32 * MIB, gt=0, description="Bytes in one record of a file.")
     max_document_chars: int = Field(5_000_000, gt=0, description="Characters in one document, with its fields.")
     max_id_chars: int = Field(512, gt=0, le=512, description="Characters in a document's id.")

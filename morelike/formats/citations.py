@@ -1,6 +1,5 @@
 """What the citation formats share: reading a record through a vocabulary, and writing one that reads back the same."""
 
-import html
 import re
 from collections.abc import Collection
 from typing import Any
@@ -13,12 +12,10 @@ from morelike.formats.column_names import Vocabulary
 from morelike.formats.common_fields import tidy
 from morelike.formats.entry import Entry
 from morelike.formats.layout import Layout
+from morelike.formats.markup import plain, without_markup
 from morelike.formats.report import Rejected
 
-INLINE_TAG = re.compile(r"</?(?:jats:)?(?:i|b|u|em|strong|su[bp]|inf|sc|scp|span|italic|bold)(?: [\w-]+=[^<>]*)?>")
-BLOCK_TAG = re.compile(r"</?(?:jats:[\w-]+|p|br|h\d|div)(?: [\w-]+=[^<>]*)? ?/?>")
-ENTITY = re.compile(r"&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});")
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+UNSAFE_IN_JSON = re.compile("[\\x85\\u2028\\u2029\\ufffe\\uffff]")  # line ends to some readers, or not allowed in XML
 # A record's kind goes by BibTeX's name for it.
 TYPES = {
     "article": ("JOUR", "EJOUR", "J", "Journal Article", "Journal Articles", "article-journal"),
@@ -65,18 +62,6 @@ class CitationReader:
         return restore(document, remainder)
 
 
-def without_markup(text: str) -> str:
-    """Publishers leave italics, subscripts and entities in titles and abstracts."""
-    if "<" in text:
-        text = BLOCK_TAG.sub(" ", INLINE_TAG.sub("", text))
-    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
-def plain(text: str) -> str:
-    """As every citation format can hold it."""
-    return one_line(CONTROL.sub(" ", text))
-
-
 def citation_type(document: Document) -> str:
     stated = as_text(document.fields.get("type")).lower()
     return stated if stated in TYPES else TYPE_NAMES.get(stated, "article" if "venue" in document.fields else "misc")
@@ -103,7 +88,7 @@ def remainder_of(document: Document, returned: Document | Rejected) -> str:
         remainder["fields"] = changed
     if added := [name for name in returned.fields if name not in fields]:
         remainder["without"] = added
-    return orjson.dumps(remainder).decode() if remainder else ""
+    return UNSAFE_IN_JSON.sub(lambda c: f"\\u{ord(c[0]):04x}", orjson.dumps(remainder).decode()) if remainder else ""
 
 
 def restore(document: Document, remainder: str) -> Document | Rejected:

@@ -26,6 +26,7 @@ TAGGED: dict[Format, re.Pattern[str]] = {
     "ris": re.compile(r"^[ \t]{0,8}TY {1,3}- ", re.MULTILINE),
     "medline": re.compile(r"^(?:PMID- *\d|OWN - |STAT- )", re.MULTILINE),
     "wos": re.compile(r"^(?:FN .*\nVR \d|PT [A-Z] *\n[A-Z][A-Z1] )", re.MULTILINE),
+    "enw": re.compile(r"^%0 [A-Z].*\n%[A-Z0-9] ", re.MULTILINE),
     "bibtex": re.compile(r"^[ \t]{0,8}@(?:(?i:string) ?[{(]|\w+ ?[{(][^\n=]{0,200}?,\s*[\w-]+\s*=)", re.MULTILINE),
 }
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")

@@ -51,6 +51,12 @@ class ObjectReader:
                 document.fields = row_fields(document.fields)
         return document
 
+    def require(self, names: list[str]) -> None:
+        """Refuse a table whose every record would be."""
+        layout = Layout(names, self.known, self.options.kind, self.options.chosen_columns)
+        if fault := layout.fault(links_suffice=self.options.fetch):
+            raise InvalidInput("unknown_columns", fault, columns=names)
+
     def finish(self) -> None:
         for column in sorted(self.never_seen):
             self.report.warn(f"No record has the key {column!r}.")

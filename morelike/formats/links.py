@@ -2,20 +2,31 @@
 
 import re
 from collections.abc import Sequence
+from urllib.parse import quote
 
 from morelike.document import Document
 from morelike.formats.cleaning import one_line
 from morelike.formats.common_fields import tidy, timestamp
 from morelike.formats.report import Rejected
+from morelike.identifiers import stated_doi
 
 BROWSER_COMMAND = re.compile(
     r"\s*(?:place|javascript|vbscript|about|data|blob|chrome|edge|brave|opera|vivaldi|[\w-]+-extension):", re.IGNORECASE
 )
+SAFE_LINK = re.compile(r"(?:https?|ftp|file)://", re.IGNORECASE)
 NOT_A_PAGE = Rejected("The link is a command to the browser, such as place: or javascript:, and not a page.", True)
 
 
 def is_browser_command(url: str) -> bool:
     return bool(BROWSER_COMMAND.match(url))
+
+
+def link_to(document: Document) -> str:
+    """Where a click on an exported document may lead; empty if nowhere."""
+    if document.url and SAFE_LINK.match(document.url):
+        return document.url
+    doi = stated_doi(document)
+    return f"https://doi.org/{quote(doi)}" if doi else ""
 
 
 def bookmark(

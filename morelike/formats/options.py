@@ -12,6 +12,7 @@ Format = Literal[
     "bookmarks",
     "csv",
     "endnote",
+    "enw",
     "feed",
     "html",
     "json",

@@ -63,7 +63,7 @@ def read_documents(
     if not accepted:
         raise run.refusal()
     if report.without_text:
-        advice = " To get their pages, import with fetch=true (and upsert=true, if they are stored already)."
+        advice = " To get their pages, import with fetch=true."
         can_fetch = run.has_bare_links and not fetching
         report.warn(f"{report.without_text:,} of {accepted:,} documents have no text.{advice if can_fetch else ''}")
 

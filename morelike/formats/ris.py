@@ -7,6 +7,7 @@ from morelike.document import Document, Kind
 from morelike.formats import citations
 from morelike.formats.column_names import vocabulary
 from morelike.formats.entry import Entry
+from morelike.formats.markup import plain
 from morelike.formats.report import Rejected
 from morelike.formats.source import InputFile
 from morelike.formats.tagged import Dialect, Record, flattened, read_records
@@ -43,8 +44,6 @@ REMAINDER_TAG = "U5"
 REMAINDER_PREFIX = f"{citations.REMAINDER} "
 # Where each database puts the PMID.
 PMID_TAGS = {"scopus": "C2", "embase": "C5", "medline": "C5", "nlm": "AN", "pubmed": "AN"}
-# Some readers take these for the end of a line.
-LINE_BREAKS = {point: f"\\u{point:04x}" for point in (0x85, 0x2028, 0x2029)}
 
 
 def read(file: InputFile) -> Iterator[Document | Rejected]:
@@ -78,7 +77,7 @@ def write(entries: Iterable[Entry], title: str, kind: Kind) -> Iterator[bytes]:
         if note := citations.result_note(entry):
             record.setdefault("N1", []).append(note)
         if remainder := citations.remainder_of(entry.document, returned):
-            record[REMAINDER_TAG] = [REMAINDER_PREFIX + remainder.translate(LINE_BREAKS)]
+            record[REMAINDER_TAG] = [REMAINDER_PREFIX + remainder]
         lines = [f"{tag}  - {value}\r\n" for tag, values in record.items() for value in values]
         yield "".join([*lines, "ER  - \r\n\r\n"]).encode()
 
@@ -86,7 +85,7 @@ def write(entries: Iterable[Entry], title: str, kind: Kind) -> Iterator[bytes]:
 def _record(document: Document) -> Record:
     parts = {"ID": document.id, "TI": document.title, "AB": document.text, "UR": document.url or ""}
     record = {"TY": [citations.TYPES[citations.citation_type(document)][0]]}
-    record |= {tag: [line] for tag, text in parts.items() if (line := citations.plain(text))}
+    record |= {tag: [line] for tag, text in parts.items() if (line := plain(text))}
     for name, value in citations.native_fields(document, FIELD_TAGS).items():
         record[FIELD_TAGS[name][0]] = value if isinstance(value, list) else [str(value)]
     if "SP" in record and all(ends := record["SP"][0].partition("-")):

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -14,6 +15,8 @@ from morelike.formats.report import ImportReport
 from morelike.limits import Limits
 
 BLOCK = 2**16
+PIECE_BLOCK = 2**18
+LONGEST_START = 500
 HEAD_CHARS = 2**17
 SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
@@ -75,6 +78,11 @@ class InputFile:
     def extension(self) -> str:
         return PurePosixPath(self.name).suffix.lower().lstrip(".")
 
+    @property
+    def document_id(self) -> str:
+        """For a file that is one document."""
+        return self.name[-self.limits.max_id_chars :]
+
     @cached_property
     def head(self) -> str:
         return self.text().read(HEAD_CHARS)
@@ -93,6 +101,25 @@ class InputFile:
             while len(rest) > limit and not rest.endswith("\n"):
                 rest = read_line()
             yield line.lstrip("\ufeff")  # files joined end to end keep their byte-order marks
+
+    def pieces(self, start: re.Pattern[str]) -> Iterator[str]:
+        """The text from each match of `start` to the next. A piece past `max_record_bytes` is cut as a line is."""
+        text, most = self.text(), self.limits.max_record_bytes + 1
+        buffer, searched, begin = "", 0, None
+        while searched < len(buffer := buffer + (more := text.read(max(PIECE_BLOCK, len(buffer))))):
+            settled = len(buffer) - (LONGEST_START if more else 0)  # a later match may still be cut in two
+            for found in start.finditer(buffer, searched):
+                if found.start() >= settled:
+                    break
+                if begin is not None:
+                    yield buffer[begin : found.start()][:most]
+                begin, searched = found.span()
+            searched = max(searched, settled)
+            if begin is not None and (searched - begin >= most or not more):
+                yield buffer[begin : begin + most]
+                begin = None
+            done = max((searched if begin is None else begin) - 1, 0)  # one character stays, for `^` to look at
+            buffer, searched, begin = buffer[done:], searched - done, None if begin is None else begin - done
 
     def whole_text(self) -> str:
         """For a file that is one record."""

@@ -1,0 +1,1 @@
+"""Get the pages that bookmarks point to."""

@@ -1,0 +1,38 @@
+"""EndNote's tagged text, which Google Scholar and many publishers offer as .enw."""
+
+import re
+from collections.abc import Iterator
+
+from morelike.document import Document
+from morelike.formats.citations import CitationReader
+from morelike.formats.column_names import vocabulary
+from morelike.formats.report import Rejected
+from morelike.formats.source import InputFile
+from morelike.formats.tagged import Dialect, flattened, read_records
+
+READER = CitationReader(
+    vocabulary(
+        title="T",
+        text="X",
+        url="U",
+        type="0",
+        authors="A",
+        editors="E",
+        year="D",
+        venue="J, B",
+        volume="V",
+        issue="N",
+        pages="P",
+        publisher="I",
+        doi="R",
+        keywords="K",
+        language="G",
+        notes="Z",
+    )
+)
+DIALECT = Dialect(re.compile(r"%(\S)(?: |$)"), first_tags=frozenset({"0"}), item_a_line=frozenset({"K", "U"}))
+
+
+def read(file: InputFile) -> Iterator[Document | Rejected]:
+    for record in read_records(file, DIALECT):
+        yield record if isinstance(record, Rejected) else READER.document(flattened(record, ("A", "E")))
