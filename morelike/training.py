@@ -84,7 +84,7 @@ def train(
         },
         top_terms=top_terms(space, [given[key] for key in named.keys.tolist()], fit.scorer.contributions(space, named)),
         misfiled=advice.misfiled(examples.keys, fit.held_out, ranking.scores),
-        warnings=advice.about_input(lesson, ranking, given),
+        warnings=advice.about_input(lesson, ranking, given) + fit.warnings,
         example_scores=fit.held_out[np.isfinite(fit.held_out)].astype(np.float32),
         classes=classes,
         example_classes=codes,
