@@ -3,6 +3,7 @@
 import operator
 import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from morelike.errors import InvalidInput
 # Conditions may name these as if they were fields.
 PARTS = ("id", "title", "label", "url")
 CONDITION = re.compile(r"^([^=!<>]+)(!=|<=|>=|=|<|>)([\s\S]*)$")
+LONGEST_CHOICE = 200
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,

@@ -1,7 +1,6 @@
 """Reading the files of `morelike find`, and picking the examples out of them."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -11,7 +10,7 @@ from pydantic import ValidationError
 
 from app.cli.find_request import Request
 from app.cli.find_words import one_line
-from morelike.conditions import CONDITION, meeting
+from morelike.conditions import CONDITION, field_values, meeting
 from morelike.document import Document
 from morelike.errors import InvalidInput
 from morelike.formats import ImportReport, ReadOptions, read_documents, sources_at
@@ -55,7 +54,8 @@ def gather_evidence(request: Request, inputs: Mapping[Path, Input]) -> Evidence:
     if request.classes:
         if labeled := [document for document in liked if document.label]:
             return Evidence(labeled=dict(enumerate(labeled)))
-        message = f"Nothing in {request.liked} has a label. Name one of these with --label-column: {_names(liked)}."
+        columns = ", ".join(field_values(liked)) or "(none)"
+        message = f"Nothing in {request.liked} has a label. Name one of its columns with --label-column: {columns}."
         raise InvalidInput("missing_label", message)
     paths = request.negatives or ([request.liked] if request.negatives_where else [])
     offered = [document for path in paths for document in inputs[path].documents]
@@ -79,18 +79,11 @@ def _picked(documents: list[Document], conditions: Sequence[str], option: str) -
 
 
 def _on_offer(documents: Sequence[Document], name: str) -> str:
-    values: Counter[str] = Counter()
-    for document in documents:
-        for field, value in {"label": document.label, **document.fields}.items():
-            if field.casefold() == name.casefold() and value is not None:
-                values.update(map(str, value if isinstance(value, list) else [value]))
-    if not values:
-        return f"There is no field {name!r}. The fields are: {_names(documents)}."
-    return f"Common values of {name}: {', '.join(value[:60] for value, _ in values.most_common(VALUES_SHOWN))}."
-
-
-def _names(documents: Sequence[Document]) -> str:
-    return ", ".join(dict.fromkeys(name for document in documents for name in document.fields)) or "(none)"
+    fields = field_values(documents)
+    for field, values in fields.items():
+        if field.casefold() == name.casefold():
+            return f"Common values of {field}: {', '.join(value for value, _ in values.most_common(VALUES_SHOWN))}."
+    return f"There is no field {name!r}. The fields are: {', '.join(fields) or '(none)'}."
 
 
 def _settings(request: Request) -> tuple[ReadOptions, Limits]:

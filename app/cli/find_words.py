@@ -45,8 +45,9 @@ def summary(found: "Found") -> Iterator[str]:
         return
     yield f"{head} Above the cut: {found.above_cut:,}."
     if not found.request.where and (recall := model.expected_recall(found.cut)):
-        bound = model.estimates and model.estimates.relevant_count
-        at_most = f" At most {bound.high:,.0f} are relevant in all." if bound and bound.high < len(ranking) else ""
+        count = model.estimates.relevant_count if model.estimates else None
+        most = count.high if count else None
+        at_most = f" At most {most:,.0f} are relevant in all." if most and most < len(ranking) else ""
         yield f"That should hold {recall.low:.0%} to {recall.high:.0%} of the relevant ones (90% confidence).{at_most}"
 
 
