@@ -73,6 +73,17 @@ def value_of(document: Document, field: str) -> object:
     return next((value for name, value in document.fields.items() if name.casefold() == field), None)
 
 
+def field_values(documents: Iterable[Document]) -> dict[str, Counter[str]]:
+    """What conditions can ask for: how often each field, and the label, has each value that is short enough to pick."""
+    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for document in documents:
+        for name, value in (("label", document.label), *document.fields.items()):
+            for each in value if isinstance(value, list) else [value]:
+                if isinstance(each, str | int | float) and 0 < len(text := str(each)) <= LONGEST_CHOICE:
+                    found[name][text] += 1
+    return dict(found)
+
+
 def words_test(words: str) -> Callable[[str], bool]:
     wanted = [_folded(phrase or word) for phrase, word in WORD_OR_PHRASE.findall(words)]
 
