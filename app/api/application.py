@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from app.api import collections, feedback, jobs, models, operations, problems, results
+from app.api import collections, feedback, jobs, models, operations, page, problems, results
 from app.api.gate import Gate
 from app.api.metrics import Metrics
 from app.api.observer import Observer
@@ -35,6 +35,7 @@ def create_app(backend: Backend) -> FastAPI:
     api.state.backend, api.state.waiters, api.state.metrics = backend, Waiters(), Metrics(backend)
     for resource in (collections, models, results, feedback, jobs, operations):
         api.include_router(resource.router)
+    page.install(api)
     problems.install(api)
     api.add_middleware(Gate, backend)
     api.add_middleware(Observer, api.state.metrics)

@@ -1,0 +1,40 @@
+// Reading JSON Schemas: their types in words, and examples of them.
+
+export function schemaReader(components) {
+  const resolve = ({ $ref, ...own }) => ($ref ? { ...components.schemas[$ref.split("/").at(-1)], ...own } : own);
+
+  /** Without the null that makes it optional. */
+  const alternatives = (schema) =>
+    (resolve(schema).anyOf ?? [schema]).map(resolve).filter(({ type }) => type !== "null");
+
+  function typeOf(schema) {
+    const names = alternatives(schema).map((each) => {
+      if (each.enum) return each.enum.join(" | ");
+      return each.type === "array" ? `list of ${typeOf(each.items)}` : (each.format ?? each.type ?? "any");
+    });
+    return names.join(" or ");
+  }
+
+  function exampleOf(given) {
+    const schema = { ...alternatives(given)[0], ...resolve(given) };
+    if (schema.examples) return schema.examples[0];
+    if (schema.enum) return schema.enum[0];
+    if (schema.type === "array") return [exampleOf(schema.items)];
+    if (schema.type === "object") {
+      return Object.fromEntries(Object.entries(schema.properties ?? {}).map(([name, each]) => [name, exampleOf(each)]));
+    }
+    if (schema.format === "date-time") return "2026-01-31T12:00:00Z";
+    return schema.const ?? { string: "…", integer: 1, number: 0.5, boolean: true }[schema.type] ?? null;
+  }
+
+  /** An object's properties, in the shape of OpenAPI's parameters. Those of its `items` follow. */
+  function propertiesOf(schema, prefix = "") {
+    const { properties = {}, required = [] } = alternatives(schema)[0];
+    return Object.entries(properties).flatMap(([name, each]) => [
+      { name: prefix + name, schema: each, description: each.description, required: required.includes(name) },
+      ...(name === "items" ? propertiesOf(each.items, "items[].") : []),
+    ]);
+  }
+
+  return { typeOf, exampleOf, propertiesOf };
+}

@@ -1,0 +1,153 @@
+// One collection that a new model will use: just dropped, or stored before.
+
+import { get, getAll, path, remove } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { counted, freeName, nounFor, number } from "../lib/words.js";
+import { ask, field, option } from "./controls.js";
+import { askCondition, fieldsOf } from "./filters.js";
+import { runImport } from "./importing.js";
+import { notice } from "./notices.js";
+import { importReport } from "./report.js";
+
+const MOST_CHOICES = 30;
+const FILING_FIELDS = ["folder", "tags", "label"];
+const COLUMN_PARTS = { text: ["title", "text", "label", "id"], table: ["label", "id"] };
+const OTHER = "other";
+// Names given out here, which the server may not know yet.
+const reserved = [];
+
+export class Source {
+  element = h("li.source");
+  body = h("div.stack.tight");
+  options = {};
+  where = [];
+  fields = [];
+  /** Set once it can be used. */
+  collection = null;
+
+  /** `setup` is what the form says now. `name` is a stored collection's, or what to name the `files` after. */
+  constructor({ setup, isExamples, name, files, onChange, onRemove }) {
+    Object.assign(this, { setup, isExamples, name, files, onChange });
+    const onclick = async () => {
+      onRemove(this);
+      await this.#discard();
+    };
+    this.title = h("b", name);
+    const removal = h("button.quiet", { type: "button", onclick }, "Remove");
+    fill(this.element, h("div.row.spread", this.title, removal), this.body);
+  }
+
+  get hasLabels() {
+    return this.fields.some(({ name }) => name === "label");
+  }
+
+  async load() {
+    this.collection = null;
+    this.onChange();
+    try {
+      if (this.files) await this.#import();
+      const name = this.created ?? this.name;
+      this.fields = await fieldsOf(name);
+      this.collection = await get(path`/collections/${name}`);
+      this.show();
+    } catch (error) {
+      const mayBeTable = this.setup.kind === "text" && error.message.includes("kind=table");
+      const asTable = mayBeTable && this.#button("Read as a table", () => this.setup.choose("kind", "table"));
+      const retry = this.#button("Try again", () => this.load());
+      fill(this.body, notice("error", error.message), h("div.row", asTable || retry, this.#columnsButton()));
+    }
+    this.onChange();
+  }
+
+  show() {
+    if (!this.collection) return;
+    const { name, documents, kind } = this.collection;
+    const lacksLabels = this.isExamples && this.setup.goal === "classes" && !this.hasLabels;
+    const fetching = () => this.#importAgain({ fetch: true });
+    fill(this.title, name, h("span.muted", ` · ${counted(documents, nounFor(kind))}`));
+    fill(
+      this.body,
+      this.report && importReport(this.report),
+      lacksLabels && notice("error", "Nothing here has a label. Under “Columns”, name the one that holds the class."),
+      this.isExamples && this.fields.length > 0 && this.setup.goal === "more" && this.#picker(),
+      h("div.row", this.canFetch && this.#button("Download their pages", fetching), this.#columnsButton()),
+    );
+  }
+
+  async #import() {
+    await this.#discard();
+    const stored = (await getAll(path`/collections`)).map(({ name }) => name);
+    reserved.push((this.created = freeName(this.name, [...stored, ...reserved])));
+    this.report = await runImport(this.body, this.created, this.files, { kind: this.setup.kind, ...this.options });
+    const lacksText = this.report.without_text > 0 && !this.options.fetch;
+    const links = lacksText && (await get(path`/collections/${this.created}/documents`, { where: "url!=", limit: 1 }));
+    this.canFetch = links && links.total > 0;
+  }
+
+  /** Only what this very box imported is ever deleted. */
+  async #discard() {
+    const name = this.created;
+    this.created = null;
+    if (!name) return;
+    if ((await getAll(path`/collections`)).some((each) => each.name === name)) await remove(path`/collections/${name}`);
+    reserved.splice(reserved.indexOf(name), 1);
+  }
+
+  #importAgain(options) {
+    Object.assign(this.options, options);
+    this.where = [];
+    return this.load();
+  }
+
+  #button(label, onclick) {
+    return h("button.small", { type: "button", onclick }, label);
+  }
+
+  #columnsButton() {
+    const onclick = async () => {
+      const used = this.report?.columns ?? {};
+      const names = new Set([...Object.values(used), ...this.fields.map(({ name }) => name)]);
+      const known = h("datalist", { id: "columns" }, ...[...names].map((name) => option(name)));
+      const inputs = COLUMN_PARTS[this.setup.kind].map((part) => {
+        const name = `${part}_column`;
+        const input = h("input", { name, list: known.id, value: this.options[name], placeholder: used[part] });
+        return field(`The column with the ${part}`, input);
+      });
+      const chosen = await ask("Columns", [inputs, known], "Import again");
+      if (chosen) await this.#importAgain(chosen);
+    };
+    const hasColumns =
+      !this.collection || Object.keys(this.report?.columns ?? {}).length > 0 || this.setup.kind === "table";
+    return Boolean(this.files) && hasColumns && this.#button("Columns", onclick);
+  }
+
+  /** One folder of a bookmarks file, say, or the included records of a review. */
+  #picker() {
+    const isFiling = ({ name }) => FILING_FIELDS.includes(name);
+    const sorting = ({ distinct }) => distinct <= Math.min(MOST_CHOICES, this.collection.documents / 3);
+    const offered = [
+      ...this.fields.filter(isFiling),
+      ...this.fields.filter((each) => !isFiling(each) && sorting(each)),
+    ];
+    const groups = offered.map(({ name, values }) => {
+      const choices = values.map(({ value, count }) =>
+        option(`${name}=${value}`, `${name}: ${value} (${number(count)})`),
+      );
+      return h("optgroup", { label: name }, choices);
+    });
+    const onchange = async () => {
+      const condition = select.value === OTHER ? await askCondition([this.collection.name]) : select.value;
+      this.where = condition ? [condition] : [];
+      showChoice();
+      this.onChange();
+    };
+    const showChoice = () => {
+      const [condition = ""] = this.where;
+      if (![...select.options].some(({ value }) => value === condition)) select.append(option(condition));
+      select.value = condition;
+    };
+    const select = h("select", { onchange }, option("", "All of them"), groups, option(OTHER, "Another filter…"));
+    showChoice();
+    return field("Use as examples", select);
+  }
+}
