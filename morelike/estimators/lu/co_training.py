@@ -23,7 +23,7 @@ POOL_PER_CLASS, ADDED_PER_CLASS = 37.5, 2
 class CoTraining(LUEstimator):
     """One naive Bayes for each view of the documents; in rounds, they label documents for each other.
 
-    X holds word counts, and `views` lists the columns of each view. With fewer than two views, the features are split
+    X holds word counts, and `views` lists the column numbers of each view. With fewer than two views, the features are split
     in two at random. Each round adds documents in the shares that the classes have among the labels. With
     `confidence`, every view adds those that it is surest of from a small pool, as in Blum and Mitchell (1998),
     "Combining labeled and unlabeled data with co-training". With `agreement` the pool is large, and only documents
@@ -69,7 +69,9 @@ class CoTraining(LUEstimator):
     def _view_columns(self, random: np.random.RandomState) -> list[np.ndarray]:
         """As positions among the used features."""
         everything = np.arange(self.n_features_in_)
-        given = [everything] if self.views is None else [everything[np.asarray(view)] for view in self.views]
+        given = [everything] if self.views is None else self.views
+        if not all(np.isin(view, everything).all() for view in given):
+            raise InvalidInput("invalid_option", f"Each of `views` must list columns from 0 to {everything[-1]}.")
         views = [np.flatnonzero(np.isin(self.used_features_, view)) for view in given]
         if not views or not all(map(len, views)):
             raise InvalidInput("empty_view", "One of the views has no words in any document. Check `views`.")

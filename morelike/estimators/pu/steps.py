@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from morelike.estimators.bayes import Round, em, one_hot
+from morelike.estimators.bayes import Round, em
 from morelike.estimators.pu.linear import fit_svm
 from morelike.estimators.pu.naive_bayes import against_unlabeled
 from morelike.rules import LinearRule, Rule, TfidfRule, idf_of, unit_tfidf
@@ -39,6 +39,7 @@ class Steps:
     positive: np.ndarray
     smoothing: float
     random: np.random.RandomState
+    fix_negatives: bool = False
 
     def reliable_negatives(self, step1: Step1) -> tuple[np.ndarray, bool]:
         """A mask over all rows, and whether it holds stand-ins because `step1` found none."""
@@ -62,7 +63,7 @@ class Steps:
 
     def _em_candidates(self, reliable: np.ndarray) -> Iterator[Candidate]:
         """Naive Bayes on the positives and reliable negatives, then endless EM rounds over all documents."""
-        for fit in self._em(self.positive, reliable):
+        for fit in self._em(self.positive, reliable, self.fix_negatives):
             yield self._judge(fit.mixture.log_odds(), fit.joint[:, 1] > fit.joint[:, 0])
 
     def _svm_candidates(self, reliable: np.ndarray) -> Iterator[Candidate]:
@@ -102,9 +103,8 @@ class Steps:
     def _naive_bayes(self) -> np.ndarray:
         return against_unlabeled(self.counts, self.positive, self.smoothing).scores(self.counts) <= 0
 
-    def _em(self, positive: np.ndarray, negative: np.ndarray) -> Iterator[Round]:
-        """Only the positives keep their label."""
-        allowed = one_hot(positive, 2) | ~positive[:, None]
+    def _em(self, positive: np.ndarray, negative: np.ndarray, fix_negatives: bool = False) -> Iterator[Round]:
+        allowed = ~np.column_stack([positive, negative & fix_negatives])
         return em(self.counts, np.column_stack([negative, positive]), allowed, self.smoothing)
 
     def _judge(self, rule: Rule, kept: np.ndarray) -> Candidate:

@@ -18,7 +18,7 @@ class TwoStep(PUEstimator):
 
     X holds word counts; Rocchio and the SVMs turn them into tf-idf themselves. Step 2 is `em` (with S-EM's choice of
     classifier), `svm` (one fit), `svm-i` (the last of the sequence) or `svm-is` (the last, or the first if the last
-    rejects over 8% of the positives). By default there are at most 4 rounds of EM or 50 SVMs.
+    rejects over 8% of the positives).
 
     Liu, Dai, Li, Lee and Yu (2003), "Building text classifiers using positive and unlabeled examples".
 
@@ -35,13 +35,15 @@ class TwoStep(PUEstimator):
         step2: Annotated[Step2, Field(description="How to build the classifier from them.")] = "svm",
         *,
         smoothing: Smoothing = 0.1,
-        max_rounds: Rounds | None = None,
+        max_rounds: Annotated[Rounds | None, Field(description="If null, 4 for `em` and 50 for the SVMs.")] = None,
+        fix_negatives: Annotated[bool, Field(description="Keep `em` from relabeling the reliable negatives.")] = False,
         random_state: Seed = 0,
     ) -> None:
         self.step1 = step1
         self.step2 = step2
         self.smoothing = smoothing
         self.max_rounds = max_rounds
+        self.fix_negatives = fix_negatives
         self.random_state = random_state
 
     @available_if(lambda self: self.step2 == "em")  # type: ignore[untyped-decorator]
@@ -49,7 +51,7 @@ class TwoStep(PUEstimator):
         return self._probabilities(X)
 
     def _learn(self, X: sparse.csr_array, positive: np.ndarray) -> Rule:
-        steps = Steps(X, positive, self.smoothing, check_random_state(self.random_state))
+        steps = Steps(X, positive, self.smoothing, check_random_state(self.random_state), self.fix_negatives)
         reliable, self.used_fallback_ = steps.reliable_negatives(self.step1)
         seen, self.chosen_round_ = choose(self.step2, steps.candidates(self.step2, reliable, self.max_rounds))
         self.reliable_negatives_, self.rounds_ = np.flatnonzero(reliable), len(seen)
