@@ -1,97 +1,62 @@
-"""Uploads, indexes and models: immutable blobs in the database, with a copy of the large ones on local disk.
+"""Indexes, models and rankings as immutable blobs in the database, with a copy of the large ones on local disk.
 
 A new artifact expires unless the transaction that refers to it calls `keep`, so a failed attempt leaks nothing.
 """
 
-import io
 import mmap
 import os
 import time
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import BinaryIO, TypeVar
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
+from typing import TypeVar
 
-from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.cache import Cache
+from app.chunks import CHUNK_BYTES, UNCLAIMED_SECONDS, Draft, read_chunk
 from app.database import NOW, Database
-from app.errors import Unavailable
 from app.settings import Settings
 from app.tables import artifact_chunks, artifacts, job_locks
 from morelike import saving
+from morelike.limits import MIB
 
 T = TypeVar("T")
 
-CHUNK_BYTES = 4 * 2**20
-SMALL_BYTES = 2**20
-UNCLAIMED_SECONDS = 3600
 # A request that has just read an artifact's id gets this long to fetch it.
 GRACE_SECONDS = 5
 
+_named = update(artifacts).where(artifacts.c.id.in_(bindparam("ids", expanding=True)))
+KEEP = _named.values(expires_at=None, job=None)
+RELEASE = _named.values(expires_at=NOW + bindparam("seconds"))
+
 
 class Artifacts:
+    """One that fits a chunk is read into memory. The others are mapped from the cache folder."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._folder = settings.private_folder("cache")
         self._capacity = settings.cache_bytes
-        self.loaded = Cache(128)
-
-    @contextmanager
-    def draft(self) -> Iterator[BinaryIO]:
-        """A scratch file to fill and then `store`."""
-        path = self._folder / f"{uuid.uuid4().hex}.draft"
-        try:
-            with path.open("w+b") as file:
-                yield file
-        finally:
-            path.unlink(missing_ok=True)
-
-    def store(self, draft: BinaryIO, job: int | None = None) -> str:
-        artifact, size = uuid.uuid4().hex, draft.tell()
-        draft.seek(0)
-        for position in range(size // CHUNK_BYTES + 1):
-            data = draft.read(CHUNK_BYTES)
-            with self._database.write(durable=False) as db:
-                if position == 0:
-                    expiry = NOW + (0 if job else UNCLAIMED_SECONDS)
-                    db.execute(insert(artifacts).values(id=artifact, size=size, job=job, expires_at=expiry))
-                db.execute(insert(artifact_chunks), {"artifact": artifact, "position": position, "data": data})
-        if size > SMALL_BYTES:
-            self._cache(draft, artifact)
-        return artifact
+        self.loaded = Cache(256 * MIB)
 
     def save(self, value: object, job: int | None = None) -> str:
-        with self.draft() as file:
-            file.writelines(saving.dump(value))
-            return self.store(file, job)
-
-    def open(self, artifact: str) -> BinaryIO:
-        path = self._folder / artifact
-        with suppress(FileNotFoundError):
-            os.utime(path)
-            return path.open("rb")
-        with self._database.read() as db:
-            size = db.scalar(select(artifacts.c.size).where(artifacts.c.id == artifact)) or 0
-        if size <= SMALL_BYTES:
-            return io.BytesIO(self._chunk(artifact, 0))
-        with self.draft() as file:
-            file.writelines(self._chunk(artifact, position) for position in range(size // CHUNK_BYTES + 1))
-            self._cache(file, artifact)
-        return path.open("rb")
+        draft, pieces = Draft(self._database, job), list(saving.dump(value))
+        for piece in pieces:
+            draft.write(piece)
+        draft.finish()
+        if draft.size >= CHUNK_BYTES:
+            self._copy_to_disk(draft.id, pieces)
+        return draft.id
 
     def load(self, artifact: str, expected: type[T]) -> T:
-        """The saved value, its arrays memory-mapped."""
+        def parse() -> tuple[T, int]:
+            content = self._content(artifact)
+            return saving.parse(content, expected), min(len(content), CHUNK_BYTES)
 
-        def parse() -> T:
-            with self.open(artifact) as file:
-                if isinstance(file, io.BytesIO):
-                    return saving.parse(file.getvalue(), expected)
-                return saving.parse(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), expected)
-
-        return self.loaded.get(artifact, parse)
+        return self.loaded.get(artifact, parse, lambda made: made[1])[0]
 
     def discard_unclaimed(self, artifact: str) -> None:
         unclaimed = update(artifacts).filter_by(id=artifact, job=None).values(expires_at=NOW)
@@ -120,7 +85,7 @@ class Artifacts:
         if not files:
             return
         with self._database.read() as db:
-            stored = set(db.scalars(select(artifacts.c.id).where(artifacts.c.size > SMALL_BYTES)))
+            stored = set(db.scalars(select(artifacts.c.id).where(artifacts.c.size >= CHUNK_BYTES)))
         room = self._capacity
         for path, status in sorted(files.items(), key=lambda item: -item[1].st_mtime):
             idle = time.time() - status.st_mtime
@@ -132,24 +97,42 @@ class Artifacts:
             if unwanted:
                 path.unlink(missing_ok=True)
 
-    def _chunk(self, artifact: str, position: int) -> bytes:
-        with self._database.read() as db:
-            data: bytes | None = db.scalar(
-                select(artifact_chunks.c.data).filter_by(artifact=artifact, position=position)
-            )
-        if data is None:
-            raise Unavailable("replaced", "What this request was reading has just been replaced. Try again.")
-        return data
+    def _content(self, artifact: str) -> bytes | mmap.mmap:
+        with suppress(FileNotFoundError):
+            return self._map(artifact)
+        first = read_chunk(self._database, artifact, 0)
+        if len(first) < CHUNK_BYTES:
+            return first
+        self._copy_to_disk(artifact, self._chunks(artifact, first))
+        return self._map(artifact)
 
-    def _cache(self, draft: BinaryIO, artifact: str) -> None:
-        draft.flush()
-        os.fsync(draft.fileno())
-        draft.close()
-        Path(draft.name).replace(self._folder / artifact)
+    def _chunks(self, artifact: str, chunk: bytes) -> Iterable[bytes]:
+        for position in count(1):
+            yield chunk
+            if len(chunk) < CHUNK_BYTES:
+                return
+            chunk = read_chunk(self._database, artifact, position)
+
+    def _map(self, artifact: str) -> mmap.mmap:
+        path = self._folder / artifact
+        os.utime(path)
+        with path.open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def _copy_to_disk(self, artifact: str, pieces: Iterable[bytes | memoryview]) -> None:
+        path = self._folder / f"{uuid.uuid4().hex}.draft"
+        try:
+            with path.open("wb") as file:
+                file.writelines(pieces)
+                file.flush()
+                os.fsync(file.fileno())
+            path.replace(self._folder / artifact)
+        finally:
+            path.unlink(missing_ok=True)
 
 
 def keep(db: Connection, ids: Iterable[str]) -> None:
-    db.execute(update(artifacts).where(artifacts.c.id.in_(list(ids))).values(expires_at=None, job=None))
+    db.execute(KEEP, {"ids": list(ids)})
 
 
 def keep_for_job(db: Connection, artifact: str, job: int) -> None:
@@ -158,4 +141,4 @@ def keep_for_job(db: Connection, artifact: str, job: int) -> None:
 
 def release(db: Connection, ids: Iterable[str]) -> None:
     if released := list(ids):
-        db.execute(update(artifacts).where(artifacts.c.id.in_(released)).values(expires_at=NOW + GRACE_SECONDS))
+        db.execute(RELEASE, {"ids": released, "seconds": GRACE_SECONDS})

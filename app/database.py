@@ -2,13 +2,15 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
 from multiprocessing.connection import wait
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Double, Engine, Row, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Double, Engine, Row, Select, Table, create_engine, event, make_url
 from sqlalchemy.exc import DisconnectionError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
@@ -18,6 +20,10 @@ from app.settings import Settings
 POOL: dict[str, Any] = {"pool_size": 10, "max_overflow": 10, "pool_use_lifo": True, "hide_parameters": True}
 # A server that has dropped off the network is given up on within half a minute.
 POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 25_000}
+SQLITE_VARIABLES = 16_000
+VACUUM_PAGES = 1024
+# Writers that wait for SQLite try this often, so a pause this long gives them their turn.
+TURN_SECONDS = 0.001
 SQLITE_PRAGMAS = ("foreign_keys = ON", "journal_size_limit = 67108864", "cache_size = -16384")
 # These take effect on a new file only, and stay with it.
 SQLITE_FILE_PRAGMAS = ("page_size = 16384", "auto_vacuum = INCREMENTAL", "journal_mode = WAL")
@@ -60,11 +66,15 @@ class Database:
         """Insert whole rows in the fastest way that the driver has."""
         raise NotImplementedError
 
+    def blob(self, db: Connection, query: Select[Any], parameters: dict[str, Any]) -> bytes | None:
+        data: bytes | None = db.scalar(query, parameters)
+        return data
+
     def lock_schema(self, db: Connection) -> None:
         """Keep other processes from migrating until this transaction ends."""
 
     def shrink(self) -> None:
-        """Give some of the space of deleted rows back, where the server does not."""
+        """Give the space of deleted rows back, where the server does not."""
 
     @contextmanager
     def _transaction(self, *opening: str) -> Iterator[Connection]:
@@ -101,7 +111,7 @@ class Sqlite(Database):
 
     @contextmanager
     def _only_writer(self) -> Iterator[None]:
-        with self._threads, self._processes.acquire(timeout=60, poll_interval=0.001):
+        with self._threads, self._processes.acquire(timeout=60, poll_interval=TURN_SECONDS):
             yield
 
     @contextmanager
@@ -111,14 +121,20 @@ class Sqlite(Database):
             yield db
 
     def copy(self, db: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-        db.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(table.c))})", list(rows))
+        # Many rows in a statement, because the interpreter's lock is free only while a statement runs.
+        one, step = f"({','.join('?' * len(table.c))})", SQLITE_VARIABLES // len(table.c)
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            db.exec_driver_sql(f"INSERT INTO {table.name} VALUES {','.join([one] * len(some))}", tuple(chain(*some)))
 
     def shrink(self) -> None:
         with self.read() as db:
-            if db.exec_driver_sql("PRAGMA freelist_count").scalar_one() < 64:
-                return
-        with self._only_writer(), self.read() as db:
-            db.connection.executescript("PRAGMA incremental_vacuum(4096); PRAGMA wal_checkpoint(PASSIVE)")
+            free, pages = (db.exec_driver_sql(f"PRAGMA {name}_count").scalar_one() for name in ("freelist", "page"))
+        # Moving pages costs as much as writing them, and the next writes fill a small gap anyway.
+        for _ in range(0, free if free > max(64, pages // 4) else 0, VACUUM_PAGES):
+            with self._only_writer(), self.read() as db:
+                db.connection.executescript(f"PRAGMA incremental_vacuum({VACUUM_PAGES}); PRAGMA wal_checkpoint")
+            time.sleep(TURN_SECONDS)
 
 
 class Postgres(Database):
@@ -150,6 +166,13 @@ class Postgres(Database):
             copy.set_types([column.type.compile(db.dialect).split()[0].lower() for column in table.c])
             for row in rows:
                 copy.write_row(row)
+
+    def blob(self, db: Connection, query: Select[Any], parameters: dict[str, Any]) -> bytes | None:
+        """In binary. SQLAlchemy would have it sent as hexadecimal text, which takes several times as long."""
+        cursor: Any = db.connection.cursor(binary=True)
+        with cursor:
+            row = cursor.execute(str(query.compile(db)), parameters).fetchone()
+        return row[0] if row else None
 
     def lock_schema(self, db: Connection) -> None:
         db.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('morelike schema'))")

@@ -4,6 +4,7 @@ It reads lines of JSON from its supervisor: the settings, then a job's key and a
 progress several times a second, which also shows that it is alive, and then the job's outcome.
 """
 
+import gc
 import json
 import os
 import queue
@@ -65,6 +66,10 @@ def main() -> None:
     logs.configure(settings.log_level)
     backend = Backend(settings)
     _limit_memory(settings.job_memory_bytes)
+    # A job makes millions of objects and few cycles, and its threads trade the interpreter's lock at each query.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    sys.setswitchinterval(0.0002)
     while True:
         key, number, job_id = pipe.receive()
         logs.job_id.set(job_id)

@@ -12,6 +12,7 @@ from app.api.problems import documented
 from app.api.routing import DOWNLOAD, CollectionName, Reader, Writer, as_file, router_for, unchecked
 from app.api.uploads import Receiver
 from app.api.waiting import ACCEPTED, MAX_WAIT_SECONDS, Submitter, Wait, waiters
+from app.chunks import Draft
 from app.services import collections, documents, exports, imports, jobs, similar
 from app.services.values import Id, Json, Paging
 
@@ -36,15 +37,19 @@ class ImportQuery(imports.ImportOptions):
 @router.post("/collections/{name}/imports", summary="Import files", openapi_extra={"requestBody": UPLOAD}, **ACCEPTED)
 async def import_files(name: CollectionName, query: Annotated[ImportQuery, Query()], submitter: Submitter) -> Json:
     """Creates the collection if it is new. Its documents appear all at once, scored under the collection's models."""
-    workspace, artifacts = submitter.workspace, submitter.workspace.backend.artifacts
+    workspace, backend = submitter.workspace, submitter.workspace.backend
     options = imports.ImportOptions.model_validate(query.model_dump(exclude={"wait"}))
     await run_in_threadpool(jobs.check_room, workspace, submitter.key)
-    with artifacts.draft() as draft:
-        receiver = Receiver(draft, workspace.backend.settings)
+    draft = Draft(backend.database)
+    receiver = Receiver(draft, backend.settings)
+    try:
         await receiver.receive(submitter.request)
-        upload = imports.Upload(await run_in_threadpool(artifacts.store, draft), receiver.files)
-    content = [options.model_dump(), receiver.files, receiver.digest.hexdigest()]
-    return await submitter.answer(partial(imports.start, workspace, name, options, upload), content, query.wait)
+        start = partial(imports.start, workspace, name, options, imports.Upload(draft.id, receiver.files))
+        job = await submitter.submit(start, [options.model_dump(), receiver.files, receiver.digest.hexdigest()])
+    finally:
+        # A request that is cut off, refused or repeated leaves no copy of its upload.
+        await run_in_threadpool(backend.artifacts.discard_unclaimed, draft.id)
+    return await submitter.outcome(job, query.wait)
 
 
 @router.get("/collections", summary="List collections", response_model=schemas.Page[schemas.Collection])

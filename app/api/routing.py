@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Path, Request, Response
 from fastapi.responses import StreamingResponse
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
 
 from app.api.problems import documented
 from app.backend import Workspace
@@ -15,6 +16,8 @@ from app.errors import Forbidden
 from app.services.exports import Download
 from app.services.values import Json, Name
 from morelike.formats.export import WRITERS
+
+MAX_VALUES = 3_000_000
 
 CollectionName = Annotated[Name, Path(description="The collection's name.", examples=["papers"])]
 ModelName = Annotated[Name, Path(description="The model's name.", examples=["my-topic"])]
@@ -44,8 +47,12 @@ Writer = Annotated[Workspace, Depends(Caller(writes=True))]
 
 class StrictJsonRequest(Request):
     async def json(self) -> Any:
+        body = await self.body()
+        # Parsed, a body of tiny values would take a hundred times its size.
+        if len(body) > MAX_VALUES and sum(map(body.count, (b",", b"[", b"{"))) > MAX_VALUES:
+            raise HTTPException(413, f"The body has more than {MAX_VALUES:,} values. Send it in parts.")
         # Unlike the standard library, orjson refuses NaN, lone surrogates and endless nesting.
-        return orjson.loads(await self.body())
+        return orjson.loads(body)
 
 
 class StrictJsonRoute(APIRoute):

@@ -1,7 +1,6 @@
-"""Streaming an import's body, multipart or raw, into one file."""
+"""Streaming an import's body, multipart or raw, into one artifact."""
 
 from email.message import Message
-from typing import BinaryIO
 
 from fastapi import Request
 from python_multipart import MultipartParser
@@ -9,6 +8,7 @@ from python_multipart.exceptions import FormParserError
 from starlette.concurrency import run_in_threadpool
 from xxhash import xxh3_128
 
+from app.chunks import Draft
 from morelike.errors import InvalidInput, LimitExceeded
 from morelike.limits import MIB, Limits
 
@@ -18,7 +18,7 @@ MAX_NAME_CHARS = 500
 
 
 class Receiver:
-    def __init__(self, target: BinaryIO, limits: Limits) -> None:
+    def __init__(self, target: Draft, limits: Limits) -> None:
         self.files: list[tuple[str, int]] = []
         self.digest = xxh3_128()
         self._target, self._limits = target, limits
@@ -36,17 +36,19 @@ class Receiver:
                 self._complete = False
             if not self._complete:
                 raise InvalidInput("invalid_upload", "The multipart body is malformed or cut off. Send it again.")
-        if not self._target.tell():
+        if not self._target.size:
             raise InvalidInput("empty_upload", "The upload is empty. Send a file as a `file` part, or as the body.")
+        await run_in_threadpool(self._target.finish)
 
     async def _feed(self, request: Request, parser: MultipartParser | None) -> None:
-        write, pending = parser.write if parser else self._write, bytearray()
+        write, pending, size = parser.write if parser else self._write, [], 0
         async for chunk in request.stream():
-            pending += chunk
+            pending.append(chunk)
+            size += len(chunk)
             # The stream's last chunk is empty.
-            if len(pending) >= MIB or not chunk:
-                await run_in_threadpool(write, bytes(pending))
-                pending.clear()
+            if size >= MIB or not chunk:
+                await run_in_threadpool(write, b"".join(pending))
+                pending, size = [], 0
 
     def _parser(self, boundary: str) -> MultipartParser:
         return MultipartParser(
@@ -77,7 +79,8 @@ class Receiver:
 
     def _write(self, data: bytes | memoryview) -> None:
         name, size = self.files[-1]
-        self.files[-1] = name, size + self._target.write(data)
+        self.files[-1] = name, size + len(data)
+        self._target.write(data)
         self.digest.update(data)
 
 

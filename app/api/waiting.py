@@ -88,11 +88,17 @@ class Submission:
     key: str | None
 
     async def answer(self, start: Callable[[jobs.Idempotency], Record], content: object, wait: float) -> Json:
-        """Start the job and wait for it. Two requests to one path are the same when their `content` is."""
+        return await self.outcome(await self.submit(start, content), wait)
+
+    async def submit(self, start: Callable[[jobs.Idempotency], Record], content: object) -> Record:
+        """Two requests to one path are the same when their `content` is."""
         said = orjson.dumps([self.request.scope["path"], content], option=orjson.OPT_SORT_KEYS)
         job = await run_in_threadpool(start, jobs.Idempotency(self.key, hashlib.sha256(said).hexdigest()))
         self.request.scope["job_id"] = job.id
         self.response.headers["Location"] = f"/v1/jobs/{job.id}"
+        return job
+
+    async def outcome(self, job: Record, wait: float) -> Json:
         return jobs.describe(await waiters(self.request).wait(self.workspace, job, wait))
 
 

@@ -9,7 +9,7 @@ from app import tables
 from app.backend import Workspace
 from app.database import NOW, Record
 from app.services import collections, documents, jobs, models, snapshots, store
-from app.services.values import KEY_CURSOR, Id, Json, Name, Paging, Strict, check_batch
+from app.services.values import KEY_CURSOR, Batch, Id, Json, Name, Paging, Strict, check_batch
 from app.tables import marks
 from morelike.errors import InvalidInput
 
@@ -24,7 +24,7 @@ class Mark(Strict):
 
 
 class FeedbackRequest(Strict):
-    items: list[Mark] = Field(min_length=1)
+    items: Batch[Mark] = Field(min_length=1)
 
 
 def give(

@@ -50,11 +50,7 @@ def start(
         artifacts.keep_for_job(db, upload.artifact, job.key)
         return job
 
-    try:
-        return jobs.submit(workspace, idempotency, plan)
-    finally:
-        # A request that is refused or repeated leaves no copy of its upload.
-        workspace.backend.artifacts.discard_unclaimed(upload.artifact)
+    return jobs.submit(workspace, idempotency, plan)
 
 
 def kind_for(collection: Record, asked: Kind | None) -> Kind:

@@ -10,7 +10,7 @@ from app.backend import Workspace
 from app.services import items, listings, snapshots
 from app.services.listings import CutOptions, Listing, Selector
 from app.services.snapshots import Snapshot
-from app.services.values import Json, Key, Paging, check_batch, encode_cursor
+from app.services.values import Batch, Json, Key, Paging, check_batch, encode_cursor
 from morelike.errors import InvalidInput
 from morelike.formats import document_from_json
 
@@ -24,7 +24,7 @@ class ResultQuery(Selector, Paging):
 
 
 class PredictionRequest(CutOptions):
-    documents: list[dict[str, Any]] = Field(description="Documents as in a JSON import. They are not stored.")
+    documents: Batch[dict[str, Any]] = Field(description="Documents as in a JSON import. They are not stored.")
 
 
 def page(workspace: Workspace, name: str, query: ResultQuery) -> Json:

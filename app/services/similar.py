@@ -8,7 +8,7 @@ from app.database import Record
 from app.errors import Conflict
 from app.services import collections, documents, filters, indexes, items, store
 from app.services.filters import Filter
-from app.services.values import Id, Json, Name, check_batch
+from app.services.values import Batch, Id, Json, Name, check_batch
 from morelike.document import Document
 from morelike.errors import InvalidInput
 from morelike.formats import document_from_json
@@ -16,10 +16,10 @@ from morelike.similarity import similar
 
 
 class SimilarRequest(Filter):
-    ids: list[Id] = Field([], description="Documents to find more of.")
-    texts: list[str] = Field([], description="Free texts to find more of.")
-    unlike: list[Id] = Field([], description="Documents to steer away from.")
-    unlike_texts: list[str] = Field([], description="Free texts to steer away from.")
+    ids: Batch[Id] = Field([], description="Documents to find more of.")
+    texts: Batch[str] = Field([], description="Free texts to find more of.")
+    unlike: Batch[Id] = Field([], description="Documents to steer away from.")
+    unlike_texts: Batch[str] = Field([], description="Free texts to steer away from.")
     from_collection: Name | None = Field(
         None, description="Where `ids` are, if not in this collection. With no `ids`, all of it is the examples."
     )

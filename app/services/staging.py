@@ -1,6 +1,7 @@
 """An import's documents on their way in: written in bulk past the collection's end, then shown all at once."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import orjson
@@ -16,17 +17,30 @@ from morelike.identity import Changes
 
 
 class Staging:
+    """One batch is written while the next is read. All are written when its `with` block ends."""
+
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt
         self._database = attempt.workspace.backend.database
         with attempt.stage() as db:
             self.collection = collections.find(db, attempt.workspace, attempt.job.subject)
         store.purge(self._database, store.unpublished(self.collection))
-        self._start = self._end = self.collection.reserved
+        self._start = self._end = self._reserved = self.collection.reserved
         self._keys: dict[str, int] = {}  # of every document written or looked up
         self._merged: dict[int, dict[str, Any]] = {}
         self.added = 0
         self.replaced: list[int] = []
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+        self._written = self.keys.start  # the keys below this are in the database
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        with self._writer:
+            if not failure:
+                self._await_writing()
 
     @property
     def keys(self) -> range:
@@ -39,10 +53,13 @@ class Staging:
 
     def lookup(self, ids: list[str]) -> Mapping[str, Document]:
         """The documents under these ids, as they will be if the import succeeds."""
-        if not self.collection.documents:
-            ids = [document_id for document_id in ids if document_id in self._keys]
+        met = self._keys.keys() & ids
+        if any(self._keys[document_id] >= self._written for document_id in met):
+            self._await_writing()
+        if not (wanted := ids if self.collection.documents else list(met)):
+            return {}
         with self._database.read() as db:
-            found = store.by_id(db, self.collection.key, ids, below=self._end)
+            found = store.by_id(db, self.collection.key, wanted, below=self._end)
         for key, document in found.values():
             self._keys[document.id] = key
             document.fields = self._merged.get(key, document.fields)
@@ -56,7 +73,9 @@ class Staging:
 
     def publish(self, db: Connection, kind: Kind) -> None:
         key = self.collection.key
-        db.execute(update(collections_table).filter_by(key=key).values(kind=kind, published=self.end))
+        db.execute(
+            update(collections_table).filter_by(key=key).values(kind=kind, published=self.end, reserved=self._end)
+        )
         if self._merged:
             merges = [{"merged": key, "fields": _json(fields)} for key, fields in self._merged.items()]
             db.execute(update(documents).where(documents.c.key == bindparam("merged")), merges)
@@ -67,19 +86,29 @@ class Staging:
 
     def _append(self, new: Sequence[Document]) -> None:
         collection = self.collection.key
-        # Reserved apart from the write, so that no later attempt meets the uncommitted keys of a frozen one.
-        reserve = update(collections_table).filter_by(key=collection).returning(collections_table.c.reserved)
-        with self._attempt.stage() as db:
-            self._end = db.execute(reserve.values(reserved=collections_table.c.reserved + len(new))).scalar_one()
-        first = store.key_of(collection, self._end - len(new))
         rows = [
             (key, collection, each.id, each.title, each.url, each.label, _json(each.fields), each.text)
-            for key, each in enumerate(new, first)
+            for key, each in enumerate(new, self.keys.stop)
         ]
+        self._keys.update((row[2], row[0]) for row in rows)
+        self._await_writing()
+        self._end += len(rows)
+        self.added += len(rows)
+        if self._end > self._reserved:
+            # Committed before the rows, so that no later attempt meets the uncommitted keys of a frozen one.
+            self._reserved = self._end + self.added
+            with self._attempt.stage() as db:
+                db.execute(update(collections_table).filter_by(key=collection).values(reserved=self._reserved))
+        self._writing = self._writer.submit(self._store, rows)
+
+    def _store(self, rows: Sequence[tuple[Any, ...]]) -> None:
         with self._attempt.stage() as db:
             self._database.copy(db, documents, rows)
-        self._keys.update((row[2], row[0]) for row in rows)
-        self.added += len(rows)
+
+    def _await_writing(self) -> None:
+        if self._writing:
+            self._writing.result()
+        self._written = self.keys.stop
 
 
 def _json(fields: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
+from pydantic import BaseModel, ConfigDict, FailFast, Field, StringConstraints, TypeAdapter
 
 from morelike.errors import InvalidInput, LimitExceeded
 from morelike.limits import Limits
@@ -19,6 +19,8 @@ Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
 # Postgres cannot hold or compare a NUL.
 Id = Annotated[str, StringConstraints(min_length=1, max_length=1024, pattern=r"^[^\x00]+$")]
 Key = Annotated[int, Field(ge=0, lt=2**63)]
+# Checking stops at the first bad item, since describing a million of them takes gigabytes.
+Batch = Annotated[list[T], FailFast()]
 
 KEY_CURSOR: TypeAdapter[int] = TypeAdapter(Key)
 NAME_CURSOR: TypeAdapter[str] = TypeAdapter(Name)

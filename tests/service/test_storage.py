@@ -10,6 +10,7 @@ from sqlalchemy import func, select, text, update
 
 from app import artifacts, schema, tables
 from app.backend import Backend, Workspace
+from app.chunks import Draft
 from app.errors import problem_for
 from app.services import cleanup, collections, documents, imports, jobs, models, queue, similar
 from app.services.staging import Staging
@@ -34,9 +35,9 @@ def workspace(deploy, mode):
 
 
 def submit_import(workspace, name, records):
-    with workspace.backend.artifacts.draft() as draft:
-        size = draft.write(as_lines(records))
-        upload = imports.Upload(workspace.backend.artifacts.store(draft), [("records.jsonl", size)])
+    draft = Draft(workspace.backend.database)
+    draft.write(as_lines(records))
+    upload = imports.Upload(draft.finish(), [("records.jsonl", draft.size)])
     return imports.start(workspace, name, imports.ImportOptions(), upload, NO_KEY)
 
 
@@ -48,6 +49,11 @@ def claim(workspace):
 def work(workspace):
     while attempt := claim(workspace):
         HANDLERS[attempt.job.type](attempt)
+
+
+def stage(staging, document):
+    with staging:
+        staging.write(Changes(created=[document]))
 
 
 def expire_leases(workspace):
@@ -68,14 +74,14 @@ def stored_ids(workspace, name):
 def test_an_attempt_that_lost_its_lease_leaves_no_effect(workspace):
     job = submit_import(workspace, "papers", about("space", 3))
     frozen = claim(workspace)
-    staging = Staging(frozen)
-    staging.write(Changes(created=[Document("half-done", "Written by the first attempt")]))
+    late = Staging(frozen)
+    stage(Staging(frozen), Document("half-done", "Written by the first attempt"))
     assert (claim(workspace), stored_ids(workspace, "papers")) == (None, [])
     expire_leases(workspace)
     work(workspace)
     assert not queue.renew(workspace.backend, frozen.job, "reading", 0.5)
     with pytest.raises(queue.Superseded):
-        staging.write(Changes(created=[Document("late", "Written after the lease")]))
+        stage(late, Document("late", "Written after the lease"))
     with pytest.raises(queue.Superseded), frozen.publish({}):
         pass
     assert stored_ids(workspace, "papers") == ids(about("space", 3))
@@ -99,7 +105,7 @@ def test_leftovers_are_collected_and_deleting_frees_everything(workspace, monkey
     submit_import(workspace, "papers", about("space", 1, 50))
     work(workspace)
     canceled = submit_import(workspace, "papers", about("space", 1, 51))
-    Staging(claim(workspace)).write(Changes(created=[Document("left", "Over")]))
+    stage(Staging(claim(workspace)), Document("left", "Over"))
     cleanup.collect(backend)
     assert rows_in(workspace, tables.documents) == 67
     jobs.cancel(workspace, canceled.id)

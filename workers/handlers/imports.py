@@ -1,10 +1,9 @@
 """The import job: read the upload, stage its documents, score them under the collection's models, publish."""
 
-import io
 from functools import partial
 from itertools import accumulate
-from typing import Any, BinaryIO
 
+from app.chunks import Reader
 from app.services import collections, indexes
 from app.services.arrivals import score_arrivals
 from app.services.imports import ImportOptions, kind_for
@@ -20,8 +19,8 @@ def run(attempt: Attempt) -> None:
     staging, report = Staging(attempt), ImportReport()
     options = ImportOptions.model_validate(payload["options"])
     options.kind = kind = kind_for(staging.collection, options.kind)
-    with workspace.backend.artifacts.open(payload["upload"]) as upload:
-        sources = _sources(upload, payload["files"])
+    sources = _sources(Reader(workspace.backend.database, payload["upload"]), payload["files"])
+    with staging:
         for batch in read_documents(sources, options, settings, report, attempt.progress, settings.fetch_networks):
             staging.write(reconcile(batch, staging.lookup, options.upsert, report))
     scored = score_arrivals(attempt, staging)
@@ -36,34 +35,9 @@ def run(attempt: Attempt) -> None:
                 indexes.prepare(db, workspace, collection)
 
 
-def _sources(upload: BinaryIO, files: list[tuple[str, int]]) -> list[Source]:
-    def open_part(start: int, size: int) -> BinaryIO:
-        return io.BufferedReader(_Part(upload, start, size), 2**18)
-
+def _sources(upload: Reader, files: list[tuple[str, int]]) -> list[Source]:
     ends = accumulate(size for _, size in files)
     return [
-        Source(name, partial(open_part, end - size, size), size) for (name, size), end in zip(files, ends, strict=True)
+        Source(name, partial(upload.open, end - size, size), size)
+        for (name, size), end in zip(files, ends, strict=True)
     ]
-
-
-class _Part(io.RawIOBase):
-    """One of the files that lie one after another in an upload."""
-
-    def __init__(self, upload: Any, start: int, size: int) -> None:
-        self._upload, self._start, self._size, self._position = upload, start, size, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, self._size)[whence])
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        self._upload.seek(self._start + min(self._position, self._size))
-        count: int = self._upload.readinto(memoryview(buffer)[: max(0, self._size - self._position)])
-        self._position += count
-        return count
