@@ -158,5 +158,5 @@ def test_errors_name_their_cause(estimator):
 
 
 def test_a_bad_parameter_is_named():
-    with pytest.raises(InvalidInput, match="'step1' of TwoStep.*'rocchio'"):
+    with pytest.raises(InvalidInput, match=r"'step1' of TwoStep.*'rocchio'"):
         TwoStep("spies").fit(np.eye(2), [1, 0])

@@ -23,7 +23,7 @@ POOL_PER_CLASS, ADDED_PER_CLASS = 37.5, 2
 class CoTraining(LUEstimator):
     """One naive Bayes for each view of the documents; in rounds, they label documents for each other.
 
-    X holds word counts, and `views` lists the column numbers of each view. With fewer than two views, the features are split
+    X holds word counts, and `views` lists each view's column numbers. With only one view, the features are split
     in two at random. Each round adds documents in the shares that the classes have among the labels. With
     `confidence`, every view adds those that it is surest of from a small pool, as in Blum and Mitchell (1998),
     "Combining labeled and unlabeled data with co-training". With `agreement` the pool is large, and only documents
