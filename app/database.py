@@ -59,7 +59,7 @@ class Database:
         return self.engine.connect()
 
     def write(self, durable: bool = True) -> AbstractContextManager[Connection]:
-        """A transaction. One that is not `durable` reaches the disk with the next that is."""
+        """A transaction. One that is not `durable` may reach the disk only with the next that is."""
         raise NotImplementedError
 
     def copy(self, db: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
@@ -156,9 +156,9 @@ class Postgres(Database):
             raise DisconnectionError
 
     def write(self, durable: bool = True) -> AbstractContextManager[Connection]:
+        """Always durable: a job outlives a crash of the server, and would publish rows that the crash had lost."""
         # The timeout takes its locks from a process that froze in a transaction.
-        opening = f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = {self._patience_ms}"
-        return self._transaction(opening if durable else f"{opening}; SET LOCAL synchronous_commit = off")
+        return self._transaction(f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = {self._patience_ms}")
 
     def copy(self, db: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
         cursor: Any = db.connection.cursor()
