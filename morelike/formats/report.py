@@ -17,7 +17,7 @@ class Rejected:
     skipped: bool = False
 
 
-class Problem(BaseModel):
+class RecordProblem(BaseModel):
     file: str
     record: int | None = Field(description="Counted from 1; null when the whole file is meant.")
     reason: str
@@ -37,7 +37,7 @@ class ImportReport(BaseModel):
     format: str | None = Field(None, description="Separated by commas, if the files differ.")
     encoding: str | None = Field(None, description="Separated by commas, if the files differ.")
     columns: dict[str, str] = Field(default_factory=dict, description="The column that each part was read from.")
-    problems: list[Problem] = Field(default_factory=list, description=f"The first {MAX_PROBLEMS:,}.")
+    problems: list[RecordProblem] = Field(default_factory=list, description=f"The first {MAX_PROBLEMS:,}.")
     warnings: list[str] = Field(default_factory=list)
 
     _claimed: set[int] = PrivateAttr(default_factory=set)
@@ -51,7 +51,7 @@ class ImportReport(BaseModel):
 
     def note(self, file: str, record: int | None, reason: str) -> None:
         if len(self.problems) < MAX_PROBLEMS:
-            self.problems.append(Problem(file=file, record=record, reason=reason[:MAX_REASON_CHARS]))
+            self.problems.append(RecordProblem(file=file, record=record, reason=reason[:MAX_REASON_CHARS]))
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings and len(self.warnings) < MAX_WARNINGS:
