@@ -1,0 +1,71 @@
+"""morelike, installed as users install it and run beside packages with the names of its own."""
+
+import json
+import os
+import subprocess
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.service.client import about, as_lines, ids, mixed
+from tests.service.servers import program
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run([program("uv"), "build", "--quiet", "--wheel", "--out-dir", folder, CHECKOUT], check=True)
+    [built] = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def git_url():
+    program("git")
+    if not (CHECKOUT / ".git").exists():
+        pytest.skip("this copy of the source is not a git checkout")
+    return f"git+{CHECKOUT.as_uri()}"
+
+
+def install(source, folder):
+    """The command, in an environment that borrows this one's dependencies but not its link to the checkout."""
+    venv.create(folder, symlinks=True)
+    subprocess.run([program("uv"), "pip", "install", "--quiet", "--no-deps", "--python", folder, source], check=True)
+    [packages] = folder.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "bin" / "morelike"
+
+
+def test_the_wheel_has_one_package_at_its_top(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        top = {name.split("/")[0] for name in archive.namelist()}
+    assert {name for name in top if not name.endswith(".dist-info")} == {"morelike"}
+
+
+@pytest.mark.parametrize("source", ["wheel", "git_url"])
+def test_find_and_serve_run_in_a_folder_with_its_own_app(request, source, tmp_path, deploy):
+    command = install(request.getfixturevalue(source), tmp_path / "environment")
+    project = tmp_path / "project"
+    for package in ("app", "workers", "migrations"):
+        (project / package).mkdir(parents=True)
+        (project / package / "__init__.py").write_text("raise SystemExit('This is the user\\'s own package.')")
+    (project / "liked.jsonl").write_bytes(as_lines(about("space", 12, start=1000)))
+    (project / "corpus.jsonl").write_bytes(as_lines(mixed(40)))
+    on_path = {"PYTHONPATH": str(project)}
+
+    find = [command, "find", "liked.jsonl", "corpus.jsonl", "--top", "10"]
+    found = subprocess.check_output(find, cwd=project, env=os.environ | on_path)
+    assert [json.loads(line)["id"].split("-")[0] for line in found.splitlines()] == ["space"] * 10
+
+    served = deploy("embedded", job_slots=1)
+    served.api.command = [command, *served.api.command[served.api.command.index("serve") :]]
+    served.api.options |= {"cwd": project, "env": served.api.options["env"] | on_path}
+    with served, served.client() as api:
+        model, _, _ = api.search()
+        assert ids(api.results(model))[0].startswith("space")
+        assert "text/html" in api.get(f"{api.root}/").raise_for_status().headers["content-type"]
