@@ -19,7 +19,7 @@ PAIR_WEIGHT = 0.5
 IDF_FLOOR = 0.4
 IDF_CAP = 7
 SPARE_COLUMNS = 2**15
-SUBLINEAR = np.append(0, 1 + np.log(np.arange(1, 256))).astype(np.float32)
+REPEAT_WEIGHTS = (np.arange(256) / (np.arange(256) + 1.7)).astype(np.float32)  # saturating, as in BM25
 
 
 def term_ids(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
@@ -103,7 +103,7 @@ class Vocabulary:
 
     def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Counts by column as sublinear tf-idf rows of unit length."""
-        return unit_sparse_rows(with_data(counts, SUBLINEAR.take(counts.data) * self.idf.take(counts.indices)))
+        return unit_sparse_rows(with_data(counts, REPEAT_WEIGHTS.take(counts.data) * self.idf.take(counts.indices)))
 
     def names(self, text: str) -> dict[int, str]:
         """The terms of `text` in words, by column."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from morelike.arrays import largest, spread, unit_rows, unit_sparse_rows
+from morelike.arrays import largest, row_sums, spread, unit_rows, unit_sparse_rows
 
 MOST_DOCUMENTS = 20_000
 MOST_TERMS = 50_000
@@ -15,11 +15,23 @@ POWER_ITERATIONS = 2
 
 @dataclass(frozen=True)
 class Topics:
+    """A document that helped to find a topic hears its own echo in it, most of all in a weak topic.
+
+    Without that echo it looks like any new document, so examples from elsewhere and later arrivals compare fairly.
+    """
+
     columns: np.ndarray  # the terms that it reads
     basis: np.ndarray  # a row for each of them
+    echoes: np.ndarray  # each topic's share
+    signatures: np.ndarray  # of the documents that have an echo, ascending
 
     def project(self, terms: sparse.csr_array) -> np.ndarray:
-        return unit_rows(terms[:, self.columns] @ self.basis)
+        return unit_rows((terms[:, self.columns] @ self.basis) * self._gains(terms))
+
+    def _gains(self, terms: sparse.csr_array) -> np.ndarray:
+        signatures = _signatures(terms)
+        nearest = self.signatures.take(np.searchsorted(self.signatures, signatures), mode="clip")
+        return np.asarray(1 - (nearest == signatures)[:, None] * self.echoes)
 
 
 def learn_topics(terms: sparse.csr_array) -> Topics:
@@ -32,13 +44,18 @@ def learn_topics(terms: sparse.csr_array) -> Topics:
     dimensions = min(MOST_DIMENSIONS, round(matrix.shape[0] ** 0.55))
     sketch = np.random.default_rng(0).standard_normal((matrix.shape[0], dimensions), np.float32)
     for _ in range(POWER_ITERATIONS):
-        sketch = _orthonormal(matrix @ (matrix.T @ sketch))
-    return Topics(columns, _orthonormal(matrix.T @ sketch))
+        sketch, _ = _orthonormal(matrix @ (matrix.T @ sketch))
+    basis, energies = _orthonormal(matrix.T @ sketch)
+    # A document has one unit of energy, which is its share in each topic's.
+    return Topics(columns, basis, np.minimum(1 / energies, 0.9, dtype=np.float32), np.sort(_signatures(terms)))
 
 
-def _orthonormal(vectors: np.ndarray) -> np.ndarray:
-    """The left singular vectors, strongest first, without those that only rounding made."""
+def _signatures(terms: sparse.csr_array) -> np.ndarray:
+    return row_sums(np.square(terms.indices, dtype=np.int64), terms.indptr)
+
+
+def _orthonormal(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The left singular vectors and their energies, strongest first, without those that only rounding made."""
     energies, directions = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
     real = np.flatnonzero(energies > 1e-6 * energies.max(initial=0))[::-1]
-    rotated: np.ndarray = vectors @ (directions[:, real] / np.sqrt(energies[real])).astype(np.float32)
-    return rotated
+    return vectors @ (directions[:, real] / np.sqrt(energies[real])).astype(np.float32), energies[real]
