@@ -3,22 +3,24 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 from scipy.special import log_softmax
 
 from morelike.arrays import spread
-from morelike.auto.trees import Forest, grow_forest, sample_weights
+from morelike.auto.trees import Forest, Growth, grow_forest
+from morelike.features.space import Rows, Space
 
-TREES = 150
+TREES = 200
 FOLDS = 5
-LINEAR_C = 0.2
-FOREST_WEIGHT = 4
-MOST_ROWS = 50_000  # of each kind
+LINEAR_C = 0.4  # over the root of the rarest class's weight
+LOOKALIKE_GROWTH = Growth(leaf_rows=4, shrinkage=6, odds=True)
+CLASS_GROWTH = Growth(leaf_rows=1, shrinkage=2, odds=False)
 MOST_LINEAR_ROWS = 10_000
 MOST_TREE_POSITIVES = 400
 MOST_TREE_ROWS = 3_000
 # Negatives often come from the top of a ranking. At a positive's full weight they would dig holes in its best regions.
 NEGATIVE_WEIGHT = 0.15
-LEAF_ROWS = 8
+EXAMPLE_SHARE = 0.4  # in each tree's sample
 UNLABELED_PER_POSITIVE = 15
 
 
@@ -27,21 +29,23 @@ class TableRule:
     """With one output, the log-odds of a look-alike. With several, each class's log-probability."""
 
     forest: Forest
+    forest_weight: float
     weights: np.ndarray  # (columns, outputs)
     bias: np.ndarray
     typical: np.ndarray  # the mean row, against which contributions are told
 
-    def scores(self, rows: np.ndarray) -> np.ndarray:
-        margins = self.forest.scores(rows) + rows @ self.weights + self.bias
+    def scores(self, space: Space, rows: Rows) -> np.ndarray:
+        margins = self.forest_weight * self.forest.scores(rows.dense) + rows.dense @ self.weights + self.bias
         return np.asarray(margins[:, 0] if len(self.bias) == 1 else log_softmax(margins, axis=1))
 
-    def contributions(self, rows: np.ndarray) -> np.ndarray:
+    def contributions(self, space: Space, rows: Rows) -> sparse.csr_array:
         """With a constant, they add up to the score, or to the winning class's lead over the mean of the others."""
         outputs = len(self.bias)
         mixes = np.ones((len(rows), 1))
         if outputs > 1:
-            mixes = (np.eye(outputs)[self.scores(rows).argmax(axis=1)] * outputs - 1) / (outputs - 1)
-        return np.asarray(self.forest.contributions(rows, mixes) + (rows - self.typical) * (mixes @ self.weights.T))
+            mixes = (np.eye(outputs)[self.scores(space, rows).argmax(axis=1)] * outputs - 1) / (outputs - 1)
+        linear = (rows.dense - self.typical) * (mixes @ self.weights.T)
+        return sparse.csr_array(self.forest.contributions(rows.dense, self.forest_weight * mixes) + linear)
 
 
 def fit_lookalikes(
@@ -49,7 +53,6 @@ def fit_lookalikes(
 ) -> tuple[TableRule, np.ndarray]:
     """The rule, and the score that each positive would get among the unlabeled (NaN for a lone one)."""
     random = np.random.default_rng(seed)
-    unlabeled, negatives = (part[spread(len(part), MOST_ROWS, seed)] for part in (unlabeled, negatives))
     rows = np.ascontiguousarray(np.vstack([positives, unlabeled, negatives])[:, usable], np.float32)
     liked, others, disliked = np.split(np.arange(len(rows)), np.cumsum([len(positives), len(unlabeled)]))
     codes = (np.arange(len(rows)) < len(liked)).astype(int)
@@ -60,11 +63,12 @@ def fit_lookalikes(
         return np.concatenate([random.choice(kind, min(count, len(kind)), replace=False) for kind, count in kinds])
 
     # No tree sees most of the unlabeled rows, so none can single out the look-alikes hidden among them.
-    some = int(np.clip(len(liked) // 2, 1, MOST_TREE_POSITIVES))
+    some = int(np.clip(EXAMPLE_SHARE * len(liked), 1, MOST_TREE_POSITIVES))
     many = min(max(30, UNLABELED_PER_POSITIVE * some), MOST_TREE_ROWS, 1 + len(others) // 3)
     samples = [draw(some, many, min(many, 1 + len(disliked) // 2)) for _ in range(TREES)]
-    forest, held_shares = grow_forest(rows, codes, weights, samples, LEAF_ROWS, held=len(liked))
-    forest = replace(forest, values=np.diff(forest.values))
+    # Held out, a positive loses its own weight and takes on that of an unlabeled row.
+    held = np.tile([-weights[others[0]], weights[liked[0]]], (len(liked), 1))
+    forest, held_forest = grow_forest(rows, codes, weights, samples, LOOKALIKE_GROWTH, held)
 
     sample = draw(*[MOST_LINEAR_ROWS] * 3)
     slopes, bias = _fit_linear(rows, codes, weights, sample)
@@ -74,8 +78,9 @@ def fit_lookalikes(
             fold_slopes, fold_bias = _fit_linear(rows, codes, weights, np.setdiff1d(sample, fold))
             held_linear[fold] = (rows[fold] @ fold_slopes + fold_bias)[:, 1]
 
-    rule = _rule(forest, slopes[:, 1:], bias[1:], FOREST_WEIGHT, usable, unlabeled)
-    return rule, FOREST_WEIGHT * np.diff(held_shares)[:, 0] + held_linear
+    forest_weight = _forest_weight(len(liked))
+    rule = _rule(forest, slopes[:, 1:], bias[1:], forest_weight, usable, unlabeled)
+    return rule, forest_weight * held_forest[:, 0] + held_linear
 
 
 def fit_row_classes(
@@ -85,16 +90,22 @@ def fit_row_classes(
     rows, weights = np.ascontiguousarray(labeled[:, usable], np.float32), np.ones(len(labeled))
     size = min(max(2, 3 * len(rows) // 4), MOST_TREE_ROWS)
     samples = [random.choice(len(rows), size, replace=False) for _ in range(TREES)]
-    forest, _ = grow_forest(rows, codes, weights, samples, leaf_size=1, held=0)
-    _, one_of_each = np.unique(codes, return_index=True)
+    forest, _ = grow_forest(rows, codes, weights, samples, CLASS_GROWTH, held=np.zeros((0, codes.max() + 1)))
+    _, one_of_each, sizes = np.unique(codes, return_index=True, return_counts=True)
+    forest_weight = _forest_weight(sizes.min()) / 2
     sample = np.union1d(spread(len(rows), MOST_LINEAR_ROWS, seed), one_of_each)
-    return _rule(forest, *_fit_linear(rows, codes, weights, sample), FOREST_WEIGHT / 2, usable, unlabeled)
+    return _rule(forest, *_fit_linear(rows, codes, weights, sample), forest_weight, usable, unlabeled)
+
+
+def _forest_weight(examples: int) -> float:
+    """A few examples can show a trend, but it takes many to show a niche."""
+    return float(np.clip(examples**0.5 / 2, 1, 6))
 
 
 def _balance(positives: int, unlabeled: int, negatives: int) -> np.ndarray:
     """A weight for each row, at most 1. The unlabeled weigh as much as the positives, and the negatives no more."""
     each = [1 / positives, 1 / unlabeled, 1 / max(negatives, positives / NEGATIVE_WEIGHT)]
-    return min(positives, unlabeled) * np.repeat(each, [positives, unlabeled, negatives])
+    return np.asarray(min(positives, unlabeled) * np.repeat(each, [positives, unlabeled, negatives]))
 
 
 def _fit_linear(
@@ -103,10 +114,14 @@ def _fit_linear(
     """Slopes and a bias for each class. Of two classes, the first is the zero."""
     from sklearn.linear_model import LogisticRegression
 
-    fitted = LogisticRegression(C=LINEAR_C, max_iter=1000)
-    fitted.fit(rows[sample], codes[sample], sample_weights(weights, codes, sample))
+    # Each class weighs in the sample what it does among all the rows.
+    raised = np.bincount(codes, weights) / np.bincount(codes[sample], weights[sample])
+    # Halfway to unit variance, so that a rare category can have a say but not the loudest.
+    scales = np.sqrt(rows[sample].std(axis=0) + 0.02)
+    fitted = LogisticRegression(C=LINEAR_C / np.bincount(codes, weights).min() ** 0.5, max_iter=1000)
+    fitted.fit(rows[sample] / scales, codes[sample], weights[sample] * raised[codes[sample]])
     front = len(fitted.classes_) - len(fitted.coef_)
-    return np.pad(fitted.coef_.T, ((0, 0), (front, 0))), np.pad(fitted.intercept_, (front, 0))
+    return np.pad((fitted.coef_ / scales).T, ((0, 0), (front, 0))), np.pad(fitted.intercept_, (front, 0))
 
 
 def _rule(
@@ -115,7 +130,5 @@ def _rule(
     """A rule that takes whole rows, from parts that were fitted on the usable columns."""
     weights = np.zeros((len(usable), len(bias)), np.float32)
     weights[usable] = slopes
-    forest = replace(
-        forest, columns=np.flatnonzero(usable)[forest.columns], values=forest.values * np.float32(forest_weight)
-    )
-    return TableRule(forest, weights, bias, corpus.mean(axis=0))
+    forest = replace(forest, columns=np.flatnonzero(usable)[forest.columns])
+    return TableRule(forest, forest_weight, weights, bias, corpus.mean(axis=0))

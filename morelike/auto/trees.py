@@ -1,15 +1,16 @@
-"""A forest as plain arrays. scikit-learn finds each tree's splits on a small sample; all the rows then fill its nodes."""
+"""A forest as plain arrays. scikit-learn finds each tree's splits on a sample; all the rows then fill its nodes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+from scipy.special import exprel
 
-MAX_DEPTH = 12
+MAX_DEPTH = 14
 MAX_LEAVES = 256
-COLUMN_SHARE = 0.25
-# A node's class shares lean on its parent's as if on this many rows.
-SHRINKAGE = 2
+COLUMN_SHARE = 0.4
+MOST_COLUMNS = 40
 RAREST_SHARE = 1e-3
 # Walking this many rows down all the trees stays within the processor's cache.
 ROWS_AT_ONCE = 128
@@ -23,25 +24,25 @@ class Forest:
     columns: np.ndarray
     thresholds: np.ndarray
     children: np.ndarray  # (nodes, 2)
-    values: np.ndarray  # (nodes, outputs)
+    values: np.ndarray  # (nodes, outputs), all positive
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        """The mean of the leaves' values, (rows, outputs)."""
-        scores = np.empty((len(rows), self.values.shape[1]))
+        """The log of the leaves' mean value, (rows, outputs). A mean of logs would hide niches that few trees found."""
+        means = np.empty((len(rows), self.values.shape[1]))
         for start in range(0, len(rows), ROWS_AT_ONCE):
             *_, leaves = self.walk(rows[start : start + ROWS_AT_ONCE])
-            scores[start : start + ROWS_AT_ONCE] = self.values[leaves].mean(axis=0)
-        return scores
+            means[start : start + ROWS_AT_ONCE] = self.values.take(leaves, axis=0).mean(axis=0, dtype=float)
+        return np.log(means)
 
     def contributions(self, rows: np.ndarray, mixes: np.ndarray) -> np.ndarray:
         """Each step down a tree is credited to its column. `mixes` weighs the outputs, (rows, outputs)."""
+        start = self.values[self.roots].mean(axis=0, dtype=float)
+        # Scaled by the log's mean slope along the way, the steps add up to the change in score.
+        mixes = mixes / (start * exprel(self.scores(rows) - np.log(start)))
         credit = np.zeros(rows.shape)
-        levels = self.walk(rows)
-        above = next(levels)
-        for nodes in levels:
+        for above, nodes in pairwise(self.walk(rows)):
             steps = np.einsum("tro,ro->tr", self.values[nodes] - self.values[above], mixes)
             np.add.at(credit, (np.arange(len(rows)), self.columns[above]), steps)
-            above = nodes
         return credit / len(self.roots)
 
     def walk(self, rows: np.ndarray) -> Iterator[np.ndarray]:
@@ -55,19 +56,31 @@ class Forest:
             yield nodes
 
 
-def grow_forest(
-    rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, samples: Sequence[np.ndarray], leaf_size: int, held: int
-) -> tuple[Forest, np.ndarray]:
-    """One tree for each sample of rows, with the log of each class's share as its values.
+@dataclass(frozen=True)
+class Growth:
+    leaf_rows: int  # at least, of the tree's sample
+    shrinkage: float  # a node's class shares lean on its parent's as if on this much weight
+    odds: bool  # the value is the second class's odds, and not each class's share
 
-    Also scores the first `held` rows as if they were unknown: by the trees whose samples lack them, and without their
-    own weight in the nodes.
+
+def grow_forest(
+    rows: np.ndarray,
+    codes: np.ndarray,
+    weights: np.ndarray,
+    samples: Sequence[np.ndarray],
+    growth: Growth,
+    held: np.ndarray,
+) -> tuple[Forest, np.ndarray]:
+    """One tree for each sample of rows.
+
+    Also scores the first rows as if they were unknown: by the trees whose samples lack them, and with their rows of
+    `held` taken from the classes' weights in their nodes. A row that is in every sample gets NaN.
     """
     from sklearn.tree import DecisionTreeClassifier
 
     classes = codes.max() + 1
     trees, offset = [], 0
-    held_out, votes = np.zeros((held, classes)), np.zeros((held, 1))
+    held_out, votes = np.zeros((len(held), classes - growth.odds)), np.zeros((len(held), 1))
     for number, sample in enumerate(samples):
         # Random thresholds smooth the forest, and the best ones find narrow niches.
         splitter = "best" if number % 3 else "random"
@@ -75,10 +88,10 @@ def grow_forest(
             splitter=splitter,
             max_depth=MAX_DEPTH,
             max_leaf_nodes=MAX_LEAVES,
-            min_samples_leaf=leaf_size,
-            max_features=max(1, min(round(COLUMN_SHARE * rows.shape[1]), 40)),
+            min_samples_leaf=growth.leaf_rows,
+            max_features=max(1, min(round(COLUMN_SHARE * rows.shape[1]), MOST_COLUMNS)),
             random_state=number,
-        ).fit(rows[sample], codes[sample], sample_weights(weights, codes, sample))
+        ).fit(rows[sample], codes[sample])
         tree = fitted.tree_
         nodes = np.arange(tree.node_count)
         children = np.column_stack([tree.children_left, tree.children_right])
@@ -88,23 +101,16 @@ def grow_forest(
         through = paths >= 0
         np.add.at(totals, paths[:, :-1][through[:, :-1]], totals[through[:, :-1].nonzero()[0]])
 
-        unseen = np.setdiff1d(np.arange(held), sample, assume_unique=True)
-        own = np.eye(classes)[codes[unseen]] * weights[unseen, None]
-        held_out[unseen] += _log_shares(totals, paths[leaves[unseen]], own)
+        unseen = np.setdiff1d(np.arange(len(held)), sample, assume_unique=True)
+        held_out[unseen] += _values(totals, paths[leaves[unseen]], held[unseen], growth)
         votes[unseen] += 1
 
         children = np.where(children < 0, nodes[:, None], children) + offset
-        values = _log_shares(totals, paths, np.zeros_like(totals)).astype(np.float32)
+        values = _values(totals, paths, np.zeros_like(totals), growth).astype(np.float32)
         trees.append(([offset], tree.feature.clip(0), tree.threshold, children, values))
         offset += len(nodes)
     forest = Forest(*map(np.concatenate, zip(*trees, strict=True)))
-    return forest, held_out / np.where(votes, votes, np.nan)
-
-
-def sample_weights(weights: np.ndarray, codes: np.ndarray, sample: np.ndarray) -> np.ndarray:
-    """The sample's weights, raised until each class weighs what it does among all the rows."""
-    whole, part = np.bincount(codes, weights), np.bincount(codes[sample], weights[sample])
-    return np.asarray(weights[sample] * whole[codes[sample]] / part[codes[sample]])
+    return forest, np.log(held_out / np.where(votes, votes, np.nan))
 
 
 def _paths(children: np.ndarray) -> np.ndarray:
@@ -118,10 +124,11 @@ def _paths(children: np.ndarray) -> np.ndarray:
     return np.column_stack(levels[::-1])
 
 
-def _log_shares(totals: np.ndarray, paths: np.ndarray, left_out: np.ndarray) -> np.ndarray:
-    """The classes' shares at the end of each path."""
+def _values(totals: np.ndarray, paths: np.ndarray, left_out: np.ndarray, growth: Growth) -> np.ndarray:
+    """The value at the end of each path."""
     shares = np.broadcast_to(totals[0] / totals[0].sum(), left_out.shape)
     for nodes in paths.T:
-        here = (totals[nodes] - left_out).clip(0) + SHRINKAGE * shares
+        here = (totals[nodes] - left_out).clip(0) + growth.shrinkage * shares
         shares = np.where(nodes[:, None] > 0, here / here.sum(axis=1, keepdims=True), shares)
-    return np.asarray(np.log(shares + RAREST_SHARE))
+    shares = shares + RAREST_SHARE
+    return np.asarray(shares[:, 1:] / shares[:, :1] if growth.odds else shares)

@@ -55,8 +55,8 @@ def _load(model: str) -> Callable[[str], np.ndarray]:
         ids = np.array([tokenizer.encode(text[:MAX_CHARACTERS], padding=None, truncation=Truncation(MAX_TOKENS)).ids])
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = session.run(None, {name: value for name, value in inputs.items() if name in wanted})[0]
-        pooled: np.ndarray = output.reshape(-1, output.shape[-1]).mean(axis=0)
-        return pooled / float(np.linalg.norm(pooled))
+        pooled = output.reshape(-1, output.shape[-1]).mean(axis=0)
+        return np.asarray(pooled / np.linalg.norm(pooled))
 
     return embed
 

@@ -1,55 +1,88 @@
 """The space of a table: its columns, encoded as numbers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 
+from morelike.arrays import spread
 from morelike.document import Document, Keyed
-from morelike.duplicates import fingerprint_rows
+from morelike.duplicates import Fingerprints, fingerprint_rows
+from morelike.errors import InvalidInput
+from morelike.features.cells import Cells
 from morelike.features.space import Rows, Space, keys_of
 from morelike.features.table import Columns, learn_columns
 from morelike.progress import Progress
 
-SAMPLE_ROWS = 50_000
+SAMPLE_ROWS = 20_000
+
+Packed = tuple[np.ndarray, Fingerprints, Cells]
 
 
 @dataclass(frozen=True)
 class TableSpace(Space):
     columns: Columns
+    means: np.ndarray  # of each encoded column, in the corpus
+    variances: np.ndarray
 
     def embed(self, batch: Keyed) -> Rows:
-        documents = list(batch.values())
-        nothing = sparse.csr_array((len(documents), 0), dtype=np.float32)
-        return Rows(keys_of(batch), fingerprint_rows(documents), self.columns.encode(documents), *[nothing] * 3)
+        return _encode(self.columns, _pack(batch))
 
     def closeness(self, rows: Rows, others: Rows) -> np.ndarray:
-        left, right = rows.dense, others.dense
+        return np.asarray(1 / (1 + self.distances(rows.dense, others.dense)))
+
+    def distances(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Euclidean, in the columns that `others` fill in. Two rows of the corpus are about 1 apart."""
+        scales = np.sqrt(self.weights(others))
+        left, right = rows * scales, others * scales
         squared = np.square(left).sum(axis=1)[:, None] + np.square(right).sum(axis=1) - 2 * left @ right.T
-        closeness: np.ndarray = 1 / (1 + np.sqrt(np.maximum(squared, 0) / max(1, len(set(self.columns.sources)))))
-        return closeness
+        return np.asarray(np.sqrt(np.maximum(squared, 0)))
+
+    def weights(self, others: np.ndarray) -> np.ndarray:
+        """What a squared difference from `others` counts in each encoded column."""
+        filled = self.columns.filled_in(others)
+        return np.asarray(filled / (2 * self.variances[filled].sum() or 1), np.float32)
+
+    def shared_columns(self, examples: Rows) -> np.ndarray:
+        """The encoded columns that the examples fill in. Any other would tell the files apart, and not the rows."""
+        filled = self.columns.filled_in(examples.dense)
+        if not filled.any():
+            raise InvalidInput(
+                "no_shared_columns",
+                f"The examples have no value like the corpus's in any of its columns ({self.columns.named(~filled)}). "
+                "Give both tables the same headers.",
+            )
+        return filled
 
     def name_features(self, document: Document) -> dict[int, str]:
         return dict(enumerate(self.columns.sources))
 
 
 def learn_table_space(batches: Iterable[Keyed], size: int, progress: Progress) -> tuple[TableSpace, list[Rows]]:
-    """The columns are learned from the first rows, so that the rest can stream."""
-    stream = iter(batches)
-    first = list(_first_batches(stream))
-    space = TableSpace(learn_columns([document for batch in first for document in batch.values()]))
-    segments, seen = [], 0
-    for batch in chain(first, stream):
-        segments.append(space.embed(batch))
+    """The columns are learned from a sample of all the rows, because files are often sorted."""
+    chosen = np.zeros(size, bool)
+    chosen[spread(size, SAMPLE_ROWS)] = True
+    sample: list[Document] = []
+    waiting, seen = [], 0
+    for batch in batches:
+        sample += compress(batch.values(), chosen[seen : seen + len(batch)])
+        waiting.append(_pack(batch))
         seen += len(batch)
         progress("reading columns", min(1, seen / size))
-    return space, segments
+    cells = Cells(sample)
+    columns = learn_columns(cells)
+    encoded = columns.encode(cells)
+    return TableSpace(columns, encoded.mean(axis=0), encoded.var(axis=0)), [_encode(columns, each) for each in waiting]
 
 
-def _first_batches(stream: Iterator[Keyed]) -> Iterator[Keyed]:
-    rows = 0
-    while rows < SAMPLE_ROWS and (batch := next(stream, None)):
-        rows += len(batch)
-        yield batch
+def _pack(batch: Keyed) -> Packed:
+    documents = list(batch.values())
+    return keys_of(batch), fingerprint_rows(documents), Cells(documents)
+
+
+def _encode(columns: Columns, packed: Packed) -> Rows:
+    keys, prints, cells = packed
+    nothing = sparse.csr_array((len(keys), 0), dtype=np.float32)
+    return Rows(keys, prints, columns.encode(cells), *[nothing] * 4)

@@ -1,0 +1,74 @@
+"""`auto` for tables: which columns to learn from, the rule, and its cut."""
+
+from typing import cast
+
+import numpy as np
+from scipy.special import ndtr
+
+from morelike.arrays import spread, stack
+from morelike.auto.lookalikes import fit_lookalikes, fit_row_classes
+from morelike.estimates import count_at_least
+from morelike.features.space import Rows
+from morelike.features.table import Columns
+from morelike.features.table_space import TableSpace
+from morelike.lesson import Fit, Lesson
+
+MOST_ROWS = 50_000  # of the unlabeled, and of the negatives
+MOST_CUT_ROWS = 10_000
+FEWEST_TO_TELL = 3  # one or two examples may be outliers in any column
+CUTS_TRIED = 300
+LEAST_RECALL = 0.1  # a top with fewer of the examples is too noisy to tell anything
+LONE_EXAMPLE_SHARE = 0.05
+
+
+def fit_table(lesson: Lesson, classes: np.ndarray | None) -> Fit:
+    space, examples = cast(TableSpace, lesson.index.space), lesson.examples.dense
+    unlabeled = _some_unlabeled(lesson, MOST_ROWS).dense
+    shared = space.shared_columns(lesson.examples)
+    telltale = _telltale(space.columns, examples, unlabeled, shared)
+    usable, warnings = shared & ~telltale, _warnings(space.columns, ~shared, telltale)
+    if classes is not None:
+        rule = fit_row_classes(examples, classes, unlabeled, usable, lesson.seed)
+        return Fit(rule, np.zeros(0), warnings=warnings)
+    positives = stack([examples, lesson.liked.dense])
+    negatives = lesson.negatives.dense[spread(len(lesson.negatives), MOST_ROWS, lesson.seed)]
+    rule, held_out = fit_lookalikes(positives, unlabeled, negatives, usable, lesson.seed)
+    held_out = held_out[: len(examples)]
+    cut = _cut(held_out, rule.scores(space, _some_unlabeled(lesson, MOST_CUT_ROWS)))
+    return Fit(rule, held_out, cut, warnings=warnings)
+
+
+def _some_unlabeled(lesson: Lesson, count: int) -> Rows:
+    return lesson.index.rows(lesson.unlabeled[spread(len(lesson.unlabeled), count, lesson.seed)])
+
+
+def _telltale(columns: Columns, examples: np.ndarray, unlabeled: np.ndarray, shared: np.ndarray) -> np.ndarray:
+    """Columns that give the examples away, such as `bought`, by which they were picked. No look-alike has that."""
+    low, high = unlabeled.min(axis=0), unlabeled.max(axis=0)
+    apart = (examples.min(axis=0) > high) | (examples.max(axis=0) < low)
+    telltale = shared & (columns.any_of(apart) | ~columns.any_of(low < high))
+    return np.asarray(telltale & (len(examples) >= FEWEST_TO_TELL and (shared & ~telltale).any()))
+
+
+def _warnings(columns: Columns, unshared: np.ndarray, telltale: np.ndarray) -> list[str]:
+    reasons = (
+        (unshared, "the examples leave them empty, or have only values that the corpus lacks"),
+        (telltale, "they only tell the examples from all the other rows"),
+    )
+    return [f"These columns were ignored, as {why}: {columns.named(flags)}." for flags, why in reasons if flags.any()]
+
+
+def _cut(held_out: np.ndarray, scores: np.ndarray) -> float:
+    """The cut with the best estimated F1. The purest top of the ranking tells how common look-alikes are."""
+    held_out = held_out[np.isfinite(held_out)]
+    if not len(held_out):
+        return float(np.quantile(scores, 1 - LONE_EXAMPLE_SHARE))
+    kept = np.geomspace(2 / (len(scores) + 1), 1, CUTS_TRIED)
+    depths = (count_at_least(scores, held_out) + 1) / (len(scores) + 1)
+    # Each example is smeared a little along the ranking, or the cut would cling to one of them.
+    recall = ndtr(np.log(kept[:, None] / depths) / (0.5 * len(held_out) ** -0.2)).mean(axis=1)
+    kept, recall = kept[recall >= LEAST_RECALL], recall[recall >= LEAST_RECALL]
+    # If a share k of the rows holds a share r of the look-alikes, those are at most k / r of all, give or take.
+    purest = (kept / recall * (1 + 1 / np.sqrt(recall * len(held_out)))).argmin()
+    prior = min(1, kept[purest] / recall[purest])
+    return float(np.quantile(scores, 1 - kept[(recall / (kept + prior)).argmax()]))

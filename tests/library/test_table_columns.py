@@ -1,0 +1,110 @@
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+
+from morelike.document import Document
+from morelike.errors import InvalidInput
+from morelike.features import table_space
+from morelike.index import Recipe, build_index, in_batches
+
+COUNT = 300
+RANDOM = np.random.default_rng(0)
+AMOUNTS = RANDOM.lognormal(7, 1, COUNT).round(2).tolist()
+DAYS = [date(2020, 1, 1) + timedelta(days) for days in RANDOM.permutation(COUNT).tolist()]
+
+
+def table(**columns):
+    return [Document(fields=dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+
+
+def space_of(rows):
+    return build_index(Recipe("table"), in_batches(rows), len(rows)).space
+
+
+def encoded(values, corpus=None):
+    return space_of(table(column=corpus or values)).embed_list(table(column=values)).dense
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        str,
+        "${:,.2f}".format,
+        "{:e}".format,
+        lambda amount: f"{amount:.2f}".replace(".", ","),
+        lambda amount: f"{amount:,.2f} €".translate(str.maketrans(".,", ",.")),
+    ],
+)
+def test_numbers_read_the_same_however_they_are_written(write):
+    written = list(map(write, AMOUNTS))
+    assert encoded(written) == pytest.approx(encoded(AMOUNTS), abs=1e-4)
+    assert encoded(written, corpus=AMOUNTS) == pytest.approx(encoded(AMOUNTS), abs=1e-4)
+
+
+@pytest.mark.parametrize("pattern", ["%Y-%m-%d", "%Y-%m-%dT10:30:00Z", "%d.%m.%Y", "%m/%d/%y", "%d/%m/%Y 08:00"])
+def test_dates_keep_their_order(pattern):
+    assert encoded([day.strftime(pattern) for day in DAYS])[:, 0].argsort().tolist() == np.argsort(DAYS).tolist()
+
+
+def test_every_spelling_of_a_gap_is_the_same_gap():
+    rows = encoded([*AMOUNTS, None, "", "N/A", float("nan"), "?", float("inf")])
+    assert rows[COUNT:].tolist() == [[0, 1]] * 6
+    assert not rows[:COUNT, 1].any()
+
+
+def test_categories_ignore_case_and_take_unknown_values():
+    rows = encoded(["Basic ", "PRO", "gold"], corpus=["basic", "pro"] * 5)
+    assert rows.tolist() == [[1, 0], [0, 1], [0, 0]]
+
+
+def test_a_list_reads_the_same_as_separated_text():
+    assert np.array_equal(encoded([["a", "b"], ["b"], ["c", "a"], []] * 5), encoded(["a; b", "b", "c|a", ""] * 5))
+
+
+def test_lists_that_never_repeat_still_share_their_values():
+    baskets = [RANDOM.choice(list("abcdefghijklmnopqrst"), 5, replace=False).tolist() for _ in range(COUNT)]
+    assert encoded(baskets).shape == (COUNT, 20)
+
+
+def test_identifiers_are_ignored_and_their_neighbours_kept():
+    numbers = RANDOM.permutation(COUNT).tolist()
+    identifiers = {
+        "": range(COUNT),
+        "ref": [70_000 + 3 * n for n in numbers],
+        "CustomerID": RANDOM.integers(10**6, size=COUNT).tolist(),
+        "contact": [f"user{n}@example.org" for n in numbers],
+        "First Name": [f"name{n % 40}" for n in numbers],
+        "who": [f"Family{n % 90}, Given{n}" for n in numbers],
+        "mobile": [f"+44 7{n:09}" for n in RANDOM.integers(10**9, size=COUNT)],
+        "fax": [f"(555) 010-{n:04}" for n in numbers],
+        "constant": ["x"] * COUNT,
+    }
+    features = {
+        "income": RANDOM.integers(10_000, 200_000, COUNT).tolist(),
+        "revenue": RANDOM.lognormal(22, 1, COUNT).astype(int).tolist(),
+        "store_id": [n % 7 for n in numbers],
+        "phone": ["yes", "no"] * (COUNT // 2),
+        "paid": AMOUNTS,
+    }
+    columns = space_of(table(**identifiers, **features)).columns
+    assert set(columns.ignored) == set(identifiers)
+    assert set(columns.sources) == set(features)
+    assert columns.sources.count("store_id") == 7
+
+
+def test_headers_match_whatever_their_case_and_spacing():
+    space = space_of(table(total_spend=AMOUNTS))
+    respelled = table(**{"Total Spend": AMOUNTS, "extra": AMOUNTS})
+    assert np.array_equal(space.embed_list(respelled).dense, space.embed_list(table(total_spend=AMOUNTS)).dense)
+    assert space.embed_list([]).dense.shape == (0, 1)
+
+
+def test_a_sorted_file_longer_than_the_sample_shows_all_its_values(monkeypatch):
+    monkeypatch.setattr(table_space, "SAMPLE_ROWS", 200)
+    assert encoded(["east"] * 2500 + ["west"] * 500).sum(axis=0).tolist() == [2500, 500]
+
+
+def test_a_table_with_nothing_to_go_on_is_refused_with_its_columns_named():
+    with pytest.raises(InvalidInput, match="row_id"):
+        space_of(table(row_id=range(COUNT)))
