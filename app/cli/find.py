@@ -11,6 +11,7 @@ from app.cli.find_request import Request
 from morelike.errors import MorelikeError
 
 INTERRUPTED = 130
+COLLECT_AFTER_OBJECTS = 500_000
 Input = click.Path(path_type=Path)
 
 
@@ -62,14 +63,17 @@ def find(**arguments: Any) -> None:
     """
     from app.cli.find_words import for_command_line
 
-    # Documents live to the end and form no cycles, so collecting would only walk them again and again.
-    gc.set_threshold(500_000)
+    # Documents live to the end, so frequent garbage collection would only walk them again and again.
+    usual = gc.get_threshold()
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
     try:
         _run(Request(**arguments))
     except MorelikeError as error:
         raise click.ClickException(for_command_line(str(error))) from None
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _run(request: Request) -> None:

@@ -101,18 +101,23 @@ class Client(Connection):
         self._download(path_of("models", model, "export"), Path(file), query)
 
     def export_collection(self, collection: str, file: str | os.PathLike[str], **query: Any) -> None:
+        """Save all its documents, likewise."""
         self._download(path_of("collections", collection, "export"), Path(file), query)
 
     def documents(self, collection: str, **query: Any) -> Iterator[Document]:
+        """In the order of import. The query takes `where`, `words` and `since`."""
         return self._items(path_of("collections", collection, "documents"), **query)
 
     def collections(self) -> Iterator[Collection]:
+        """By name."""
         return self._items("/collections")
 
     def models(self) -> Iterator[Model]:
+        """By name."""
         return self._items("/models")
 
     def jobs(self, **query: Any) -> Iterator[Job]:
+        """Newest first. The query takes `status` and `type`."""
         return self._items("/jobs", **query)
 
     def model(self, name: str) -> Model:
@@ -120,12 +125,15 @@ class Client(Connection):
         return cast(Model, self.request("GET", path_of("models", name)))
 
     def delete_model(self, name: str) -> None:
+        """Its marks and audit go with it."""
         self.request("DELETE", path_of("models", name))
 
     def delete_collection(self, name: str) -> None:
+        """Refused while a model uses it."""
         self.request("DELETE", path_of("collections", name))
 
     def delete_document(self, collection: str, id: str) -> None:
+        """It leaves every result at once."""
         self.request("DELETE", path_of("collections", collection, "documents", id))
 
     def _download(self, path: str, file: Path, query: dict[str, Any]) -> None:

@@ -71,6 +71,7 @@ class Connection:
         return job
 
     def close(self) -> None:
+        """Drop its connections, as leaving a `with` block does."""
         self._http.close()
 
     def __enter__(self) -> Self:

@@ -1,0 +1,111 @@
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+import numpy as np
+import pytest
+
+from morelike import Client
+from morelike.client import ServiceError
+from tests.front.samples import LIKED, PAPERS, csv_rows, is_on_pollinators
+from tests.service.client import about, mixed, unique
+from tests.service.servers import free_port
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    with Client(server.url) as client:
+        yield client
+
+
+def test_from_files_to_a_reading_list(server, tmp_path):
+    stages, (liked, papers, bees) = [], map(unique, ("liked", "papers", "bees"))
+    with Client(server.url, progress=lambda stage, fraction: stages.append(stage)) as client:
+        assert client.upload(liked, LIKED)["created"] == 10
+        client.upload(papers, str(PAPERS))
+        assert client.train(bees, positives=liked, corpus=papers)["version"] == 1
+        first, second, third = client.results(bees, top=3, explain=True)
+        assert is_on_pollinators(first["title"] + first["snippet"])
+        assert first["reasons"]["terms"]
+
+        assert client.mark(bees, relevant=[third], irrelevant=[first, second])["counts"]["marks"] == 3
+        client.export(bees, tmp_path / "list.csv", relevant=True)
+        exported = [row["id"] for row in csv_rows(tmp_path / "list.csv")]
+        assert exported[0] == third["id"]
+        assert first["id"] not in exported
+
+        near, far = client.predict(bees, ["Wild bees pollinate flowers", {"title": "Black holes in galaxies"}])
+        assert near["score"] > far["score"]
+        assert "batteries" in client.similar(papers, "lithium batteries", limit=1)[0]["title"]
+        assert len(client.audit(bees, draw=20)["items"]) > 0
+    assert stages
+
+
+def test_dictionaries_folders_and_many_pages(client, tmp_path):
+    name = unique("pile")
+    (tmp_path / 'a "quoted" note.txt').write_text("Comets have tails.")
+    row = {"id": "..", "text": "From a data frame", "weight": np.float64("nan"), "count": np.int64(3)}
+    assert client.upload(name, iter(mixed(400)), tmp_path, row)["created"] == 1202
+    documents = {each["id"]: each for each in client.documents(name)}
+    assert len(documents) == 1202
+    assert documents[".."]["fields"]["count"] == 3
+    client.delete_document(name, "..")
+    assert next(each for each in client.collections() if each["name"] == name)["documents"] == 1201
+
+
+def test_problems_are_raised_with_their_message(client):
+    with pytest.raises(ServiceError, match="nowhere") as refused:
+        client.train("lost", positives="nowhere", corpus="nowhere")
+    assert (refused.value.code, refused.value.details["status"]) == ("collection_not_found", 404)
+    with pytest.raises(ServiceError, match="kind=table"):
+        client.upload(unique("rows"), [{"income": 1, "age": 2}])
+    with Client(f"127.0.0.1:{free_port()}", retries=1) as lost, pytest.raises(ServiceError, match="morelike serve"):
+        lost.model("any")
+
+
+@contextmanager
+def unreliable(url):
+    """A proxy that loses the answer to the first request, after passing it on, and is too busy for the second."""
+    seen = []
+
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = b"".join(iter(self._chunk, b"")) if self.command == "POST" else None
+            seen.append(self.path)
+            headers = {name: self.headers[name] for name in ("Content-Type", "Idempotency-Key") if name in self.headers}
+            if len(seen) == 2:
+                return self.send_error(503)
+            answer = httpx.request(self.command, url + self.path, headers=headers, content=body, verify=False)
+            if len(seen) > 1:
+                self.send_response(answer.status_code)
+                self.end_headers()
+                self.wfile.write(answer.content)
+            return None
+
+        do_POST = do_GET
+
+        def _chunk(self):
+            return self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2]
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{proxy.server_port}"
+        proxy.shutdown()
+
+
+def test_a_repeated_upload_is_imported_once(server, client):
+    name = unique("pile")
+    with unreliable(server.url) as url, Client(url) as patient:
+        report = patient.upload(name, iter(about("space", 5)))
+    assert (report["created"], report["duplicates"]) == (5, 0)
+    assert sum(job["subject"] == name for job in client.jobs(type="import")) == 1
+
+
+def test_it_imports_neither_the_server_nor_scikit_learn():
+    code = "import sys; from morelike import Client; print(*sys.modules)"
+    modules = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "httpx" in modules
+    assert not modules & {"sklearn", "scipy", "fastapi", "sqlalchemy", "app"}

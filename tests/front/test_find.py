@@ -1,0 +1,169 @@
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from click.testing import CliRunner
+
+from app.cli import main
+from tests.front.samples import (
+    LABELED,
+    LIKED,
+    PAPERS,
+    csv_rows,
+    is_on_pollinators,
+    json_lines,
+    write_bookmarks,
+    write_people,
+)
+from tests.service.client import about, as_lines, mixed
+
+FIND = [sys.executable, "-m", "morelike", "find"]
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["find", *map(str, arguments)], catch_exceptions=False)
+
+
+def found(*arguments):
+    done = run(*arguments)
+    assert done.exit_code == 0, done.stderr
+    return json_lines(done.stdout)
+
+
+def test_a_pipe_gets_the_whole_ranking_and_the_remarks_go_beside_it():
+    done = run(LIKED, PAPERS)
+    results = json_lines(done.stdout)
+    assert [each["rank"] for each in results] == list(range(1, len(PAPERS.read_text().splitlines()) + 1))
+    assert sum(is_on_pollinators(each["title"] + each["text"]) for each in results[:20]) >= 17
+    assert f"Above the cut: {sum(each['relevant'] for each in results)}." in done.stderr
+    assert run(LIKED, PAPERS, "--quiet").stderr == ""
+
+
+def test_results_can_be_narrowed_and_explained():
+    everything = found(LIKED, PAPERS)
+    assert found(LIKED, PAPERS, "--top", 100) == everything[:100]
+    assert found(LIKED, PAPERS, "--relevant") == [each for each in everything if each["relevant"]]
+    recent = found(LIKED, PAPERS, "--where", "year>=2022", "--explain")
+    assert [each["id"] for each in recent] == [each["id"] for each in everything if each["fields"]["year"] >= 2022]
+    assert recent[0]["reasons"]["terms"]
+    assert recent[0]["reasons"]["examples"][0]["id"].startswith("liked-")
+
+
+def test_a_higher_recall_keeps_more():
+    low, high = (found(LIKED, PAPERS, "--recall", recall, "--relevant") for recall in (0.3, 0.75))
+    assert len(low) < len(high)
+
+
+def test_folders_and_copies(tmp_path):
+    (tmp_path / "pile").mkdir()
+    for each in json_lines(PAPERS.read_text())[:30]:
+        (tmp_path / "pile" / f"{each['id']}.json").write_text(json.dumps([each]))
+    assert run(LIKED, tmp_path / "pile", PAPERS, LIKED, "-o", tmp_path / "out.csv").exit_code == 0
+    rows = csv_rows(tmp_path / "out.csv")
+    assert sorted(row["id"] for row in rows) == sorted(each["id"] for each in json_lines(PAPERS.read_text()))
+
+
+def test_one_folder_of_a_bookmarks_file_can_be_the_examples(tmp_path):
+    results = found(write_bookmarks(tmp_path / "links.html"), "--liked-where", "folder=recipes")
+    assert all(each["fields"]["folder"] == ["Unsorted"] for each in results)
+    assert all("cooking" in each["url"] for each in results[:10])
+
+
+def test_negatives_can_be_picked_out_of_the_same_file(tmp_path):
+    judged = [each | {"label": label} for label in ("space", "cooking") for each in about(label, 8, start=500)]
+    (tmp_path / "judged.jsonl").write_bytes(as_lines(judged))
+    (tmp_path / "pile.jsonl").write_bytes(as_lines(mixed(20)))
+    files = tmp_path / "judged.jsonl", tmp_path / "pile.jsonl"
+    assert "all were taken as liked" in run(*files).stderr
+    results = found(*files, "--negatives-where", "label=cooking")
+    assert all(each["id"].startswith("space") for each in results[:20])
+
+
+def test_classes():
+    labels = {each["title"]: each["label"] for each in found(LABELED, PAPERS, "--classes")}
+    assert set(labels.values()) == {row["label"] for row in csv_rows(LABELED)}
+    assert labels["Surprisingly bright galaxies in the early universe"] == "space"
+
+
+def test_tables(tmp_path):
+    files = write_people(tmp_path / "customers.csv", 40, 0), write_people(tmp_path / "prospects.csv", 20, 200)
+    assert "--kind table" in run(*files).stderr
+    assert all(each["id"].startswith("buyer") for each in found(*files, "--kind", "table", "--top", 10))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ([LIKED], "--liked-where"),
+        ([LIKED, "missing.csv"], "no file or folder at missing.csv"),
+        ([LIKED, PAPERS, "--method", "magic"], "biased-svm"),
+        ([LIKED, PAPERS, "--option", "speed=9"], "speed"),
+        ([LIKED, PAPERS, "--option", "seed"], "NAME=VALUE"),
+        ([LIKED, PAPERS, "--recall", "95"], "between 0 and 1"),
+        ([LIKED, PAPERS, "--recall", "0.95"], "45 examples"),
+        ([LIKED, PAPERS, "--encoding", "morse"], "utf-8"),
+        ([LIKED, PAPERS, "--liked-where", "venue=Nature"], "Field Ecology Notes"),
+        ([LIKED, PAPERS, "--where", "colour=red"], "year, venue"),
+        ([LIKED, PAPERS, "--classes"], "--label-column"),
+        ([LIKED, PAPERS, "--output", "list.docx"], ".ris"),
+        ([LIKED, PAPERS, "--output", "missing/list.csv"], "folder is missing"),
+        ([LIKED, PAPERS, "--top", "none"], "--top"),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, advice):
+    done = run(*arguments)
+    assert done.exit_code != 0
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+    assert advice in done.stderr
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    (pile := tmp_path / "pile.jsonl").write_bytes(PAPERS.read_bytes())
+    assert "one of the inputs" in run(LIKED, pile, "-o", pile).stderr
+    assert pile.read_bytes() == PAPERS.read_bytes()
+
+
+def test_a_terminal_gets_one_screen_in_which_documents_are_only_text(tmp_path):
+    title = "[red]Bumblebees\x1b]0;owned\x07 pollinate wild flowers"
+    (tmp_path / "odd.jsonl").write_bytes(
+        as_lines([{"title": title, "text": "Wild bees, pollen and nectar of flowers"}])
+    )
+    ours, theirs = pty.openpty()
+    size = {"COLUMNS": "100", "LINES": "50", "TERM": "xterm"}
+    shown = b""
+    with subprocess.Popen([*FIND, LIKED, PAPERS, tmp_path / "odd.jsonl"], stdout=theirs, env=os.environ | size):
+        os.close(theirs)
+        with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as terminal:
+            while chunk := terminal.read(4096):
+                shown += chunk
+    text = re.sub(r"\x1b\[[\d;]*m", "", shown.decode())
+    assert "\x1b" not in text
+    assert "[red]Bumblebees" in text
+    assert "Above the cut" in text
+    assert 30 < text.count("\n") < 50
+
+
+def test_it_loads_no_heavy_library_and_leaves_a_closed_pipe_quietly():
+    command = [sys.executable, "-X", "importtime", *FIND[1:], LIKED, PAPERS, "--quiet"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.close()
+        lines = process.stderr.read().splitlines()
+    assert all(line.startswith("import time:") for line in lines)
+    imported = {line.split("|")[-1].strip() for line in lines}
+    assert "morelike.training" in imported
+    assert not imported & {"sklearn", "sqlalchemy", "fastapi", "rich", "httpx"}
+
+
+def test_ctrl_c_leaves_quietly_and_keeps_the_earlier_output(tmp_path):
+    os.mkfifo(slow := tmp_path / "slow.jsonl")
+    (output := tmp_path / "out.csv").write_text("earlier")
+    with subprocess.Popen([*FIND, LIKED, slow, "-o", output], stderr=subprocess.PIPE) as process, slow.open("w"):
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"", 130)
+    assert output.read_text() == "earlier"
