@@ -10,18 +10,17 @@ import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection, bindparam, delete, exists, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
-from app.cache import Cache
 from app.chunks import CHUNK_BYTES, UNCLAIMED_SECONDS, Draft, read_chunk
 from app.database import NOW, Database
 from app.settings import Settings
 from app.tables import artifact_chunks, artifacts, job_locks
 from morelike import saving
-from morelike.limits import MIB
 
 T = TypeVar("T")
 
@@ -40,7 +39,7 @@ class Artifacts:
         self._database = database
         self._folder = settings.private_folder("cache")
         self._capacity = settings.cache_bytes
-        self.loaded = Cache(256 * MIB)
+        self._in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
     def save(self, value: object, job: int | None = None) -> str:
         draft, pieces = Draft(self._database, job), list(saving.dump(value))
@@ -52,11 +51,10 @@ class Artifacts:
         return draft.id
 
     def load(self, artifact: str, expected: type[T]) -> T:
-        def parse() -> tuple[T, int]:
-            content = self._content(artifact)
-            return saving.parse(content, expected), min(len(content), CHUNK_BYTES)
-
-        return self.loaded.get(artifact, parse, lambda made: made[1])[0]
+        value: T | None = self._in_use.get(artifact)
+        if value is None:
+            value = self._in_use[artifact] = saving.parse(self._content(artifact), expected)
+        return value
 
     def discard_unclaimed(self, artifact: str) -> None:
         unclaimed = update(artifacts).filter_by(id=artifact, job=None).values(expires_at=NOW)

@@ -23,12 +23,12 @@ class Backend:
         self.signals = signals or Signals()
         self.database = connect(settings)
         self.artifacts = Artifacts(self.database, settings)
-        self.indexes = Cache(8)
-        # Rankings and filter matches, weighed in bytes. Their keys hold revisions, so processes stay consistent.
-        self.views = Cache(512 * MIB)
+        # Each use checks its revision in the database, so processes stay consistent.
+        self.indexes, self.snapshots = Cache(8), Cache(64)
+        self.scans = Cache(256 * MIB)  # what filters have found
 
     def trim_caches(self) -> None:
-        for cache in (self.indexes, self.views, self.artifacts.loaded):
+        for cache in (self.indexes, self.snapshots, self.scans):
             cache.trim()
 
     def tidy(self) -> None:

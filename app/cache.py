@@ -1,4 +1,4 @@
-"""A bounded cache of values that never change under their key."""
+"""A bounded cache of values that never change under their key and revision."""
 
 import threading
 import time
@@ -10,10 +10,12 @@ from typing import Any, TypeVar, cast
 T = TypeVar("T")
 
 IDLE_SECONDS = 900
+MOST_ENTRIES = 256
 
 
 @dataclass
 class _Entry:
+    revision: object
     value: Any = None
     weight: int = 0
     used_at: float = 0
@@ -28,21 +30,19 @@ class Cache:
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, make: Callable[[], T], weigh: Callable[[T], int] = lambda _: 1) -> T:
+    def get(self, key: Hashable, revision: object, make: Callable[[], T], weigh: Callable[[T], int] = lambda _: 1) -> T:
+        """Another revision's value is replaced. It lives until the new one is made, so that they can share parts."""
         with self._lock:
-            entry = self._entries.get(key) or self._entries.setdefault(key, _Entry())
+            entry = earlier = self._entries.get(key)
+            if entry is None or entry.revision != revision:
+                entry = self._entries[key] = _Entry(revision)
             entry.used_at = time.monotonic()
             self._entries.move_to_end(key)
         with entry.making:
             if not entry.weight:
-                try:
-                    entry.value = make()
-                except BaseException:
-                    with self._lock:
-                        self._entries.pop(key, None)
-                    raise
-                # The floor bounds the number of entries too.
-                entry.weight = max(weigh(entry.value), self._capacity // 1024, 1)
+                entry.value = make()
+                entry.weight = max(weigh(entry.value), 1)
+                del earlier
                 self.trim()
         return cast(T, entry.value)
 
@@ -51,7 +51,7 @@ class Cache:
         with self._lock:
             excess = sum(entry.weight for entry in self._entries.values()) - self._capacity
             for key, entry in list(self._entries.items()):
-                crowded = excess > 0 and len(self._entries) > 1
+                crowded = (excess > 0 and len(self._entries) > 1) or len(self._entries) > MOST_ENTRIES
                 if not crowded and entry.used_at > time.monotonic() - IDLE_SECONDS:
                     return
                 excess -= self._entries.pop(key).weight

@@ -9,20 +9,28 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from app.api import collections, feedback, jobs, models, operations, page, problems, results
+from app.api import collections, examples, feedback, jobs, models, operations, page, problems, results
 from app.api.gate import Gate
 from app.api.metrics import Metrics
 from app.api.observer import Observer
 from app.api.waiting import Waiters
 from app.backend import Backend
+from app.services.values import Json
 
 log = logging.getLogger(__name__)
 
 TIDY_SECONDS = 10
 
 
+class Application(FastAPI):
+    def openapi(self) -> Json:
+        described = super().openapi()
+        examples.add_to(described)
+        return described
+
+
 def create_app(backend: Backend) -> FastAPI:
-    api = FastAPI(
+    api = Application(
         title="morelike",
         summary="Give it documents you like and a pile you haven't read, and it finds the rest.",
         version=version("morelike"),

@@ -103,6 +103,17 @@ def delete_document(name: CollectionName, id: DocumentId, workspace: Writer) -> 
 
 
 @router.get(
+    "/collections/{name}/fields",
+    summary="List a collection's fields",
+    response_model=schemas.Page[schemas.FieldSummary],
+    responses=documented(404),
+)
+def list_fields(name: CollectionName, workspace: Reader) -> Json:
+    """What `where` can ask for: each field and its 200 commonest values, in the first 50,000 documents."""
+    return documents.fields(workspace, name)
+
+
+@router.get(
     "/collections/{name}/export",
     summary="Export a collection",
     response_class=Response,

@@ -44,6 +44,17 @@ class DocumentPage(Page[Document]):
     total: int = Field(description="On all pages together.")
 
 
+class FieldValue(BaseModel):
+    value: str
+    count: int
+
+
+class FieldSummary(BaseModel):
+    name: str
+    distinct: int
+    values: list[FieldValue] = Field(description="The commonest first.")
+
+
 class JobProgress(BaseModel):
     stage: str = Field(examples=["reading"])
     fraction: float = Field(description="Of that stage, from 0 to 1.")
@@ -139,6 +150,7 @@ class Model(BaseModel):
     status: Literal["training", "ready", "failed"] = Field(description="While it trains, `version` keeps answering.")
     job: str | None = Field(description="The id of its latest training.")
     stale: bool = Field(False, description="Its examples or marks have changed since. `retrain` brings it up to date.")
+    has_audit: bool = Field(False, description="An audit has been drawn, whether or not it is judged yet.")
     kind: Kind | None = None
     positives: list[str | Selection] = []
     negatives: list[str | Selection] = []

@@ -1,7 +1,9 @@
 """A collection's documents: listed, read and deleted."""
 
 from collections.abc import Sequence
+from itertools import islice
 
+import orjson
 from sqlalchemy import Connection, delete
 
 from app.backend import Workspace
@@ -11,8 +13,13 @@ from app.services import collections, filters, store
 from app.services.filters import Filter
 from app.services.values import KEY_CURSOR, Json, Paging
 from app.tables import marks
+from morelike.conditions import field_values
 from morelike.document import Document
 from morelike.formats import document_as_json
+
+SURVEYED_DOCUMENTS = 50_000
+FIELDS_SHOWN = 1_000
+VALUES_SHOWN = 200
 
 
 class DocumentQuery(Filter, Paging):
@@ -40,6 +47,27 @@ def get(workspace: Workspace, name: str, document_id: str) -> Json:
         collection = collections.find(db, workspace, name)
         [document] = find(db, [collection], [document_id]).values()
     return document_as_json(document, collection.kind)
+
+
+def fields(workspace: Workspace, name: str) -> Json:
+    with workspace.read() as db:
+        collection = collections.find(db, workspace, name)
+
+    def count() -> list[Json]:
+        rows = store.rows(workspace.backend.database, store.published(collection), "label", "fields")
+        sample = (Document(label=row[1], fields=orjson.loads(row[2])) for row in islice(rows, SURVEYED_DOCUMENTS))
+        return [
+            {
+                "name": field,
+                "distinct": len(values),
+                "values": [{"value": value, "count": count} for value, count in values.most_common(VALUES_SHOWN)],
+            }
+            for field, values in islice(field_values(sample).items(), FIELDS_SHOWN)
+        ]
+
+    key, cache = ("fields", collection.key), workspace.backend.scans
+    items = cache.get(key, collection.revision, count, lambda made: 300 * sum(len(each["values"]) for each in made))
+    return {"items": items, "next_cursor": None}
 
 
 def remove(workspace: Workspace, name: str, document_id: str) -> None:

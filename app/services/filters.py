@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial, reduce
-from itertools import chain
 from typing import Annotated
 
 import numpy as np
@@ -15,7 +14,6 @@ from app.backend import Backend
 from app.database import Record
 from app.services import store
 from app.services.values import Strict
-from app.tables import documents
 from morelike.conditions import CONDITION, PARTS, FieldTest, field_tests, value_of, words_test
 from morelike.document import Document
 
@@ -66,8 +64,8 @@ def matching(backend: Backend, collections: Iterable[Record], wanted: Filter) ->
     """The keys of the documents that pass, ascending within each collection."""
 
     def in_one(collection: Record) -> np.ndarray:
-        key = ("matches", collection.key, collection.revision, wanted.identity)
-        return backend.views.get(key, partial(_matches, backend, collection, wanted), lambda keys: keys.nbytes)
+        key, make = ("matches", collection.key, wanted.identity), partial(_matches, backend, collection, wanted)
+        return backend.scans.get(key, collection.revision, make, lambda keys: keys.nbytes)
 
     return np.concatenate([np.empty(0, np.int64), *map(in_one, collections)])
 
@@ -92,27 +90,23 @@ def _matches(backend: Backend, collection: Record, wanted: Filter) -> np.ndarray
             keys = range(store.first_key_since(db, collection.key, wanted.since) or keys.stop, keys.stop)
 
     def column(field: str) -> _Column:
-        key = ("column", keys.start, keys.stop, collection.revision, field)
-        return backend.views.get(key, partial(_read_column, backend, keys, field), lambda made: made.weight)
+        make = partial(_read_column, backend, keys, field)
+        return backend.scans.get(("column", keys.start, field), collection.revision, make, lambda made: made.weight)
 
     found = [column(test.field).passing(test) for test in field_tests(wanted.where)]
     if wanted.words:
-        passes, rows = words_test(wanted.words), _rows(backend, keys, "title", "text")
+        passes, rows = words_test(wanted.words), store.rows(backend.database, keys, "title", "text")
         found.append(np.fromiter((key for key, title, text in rows if passes(f"{title} {text}")), np.int64))
     if not found:
-        return np.fromiter((row[0] for row in _rows(backend, keys, "collection")), np.int64)
+        return np.fromiter((row[0] for row in store.rows(backend.database, keys, "collection")), np.int64)
     return reduce(partial(np.intersect1d, assume_unique=True), found)
 
 
 def _read_column(backend: Backend, keys: range, field: str) -> _Column:
     found, codes, parts = [], [], [field] if field in PARTS else []
     values: dict[bytes, int] = {}
-    for key, fields, *part in _rows(backend, keys, "fields", *parts):
+    for key, fields, *part in store.rows(backend.database, keys, "fields", *parts):
         document = Document(fields=orjson.loads(fields), **({field: part[0]} if part else {}))
         found.append(key)
         codes.append(values.setdefault(orjson.dumps(value_of(document, field)), len(values)))
     return _Column(np.array(found, np.int64), np.array(codes, np.int32), list(values))
-
-
-def _rows(backend: Backend, keys: range, *columns: str) -> Iterator[Record]:
-    return chain.from_iterable(store.scan(backend.database, keys, *documents.c[columns]))

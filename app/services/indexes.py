@@ -95,7 +95,7 @@ def is_due(corpus: Corpus, row: Record, in_job: bool) -> bool:
 
 def ready(backend: Backend, corpus: Corpus, progress: Progress = silent, job: int | None = None) -> Record:
     """The index that holds every document of the corpus."""
-    with backend.views.get(("indexing", corpus.signature), threading.Lock):
+    with backend.scans.get(("indexing", corpus.signature), None, threading.Lock):
         with backend.database.read() as db:
             row = latest(db, corpus)
         if row is None or is_due(corpus, row, in_job=job is not None):
@@ -140,7 +140,7 @@ def load(backend: Backend, corpus: Corpus, row: Record) -> Index:
         segments = [backend.artifacts.load(artifact, Rows) for artifact, _ in row.segments]
         return Index(space_of(backend, row), segments, absent)
 
-    return backend.indexes.get((row.key, row.extensions, corpus.revision), assemble)
+    return backend.indexes.get(row.key, (row.extensions, corpus.revision), assemble)
 
 
 def prepare(db: Connection, workspace: Workspace, collection: Record) -> Record:

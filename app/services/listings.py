@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from app.services import filters, snapshots, store
+from app.services import filters, store
 from app.services.filters import Filter
 from app.services.items import Explain
 from app.services.snapshots import Snapshot
@@ -29,10 +29,10 @@ class CutOptions(Strict):
         if self.threshold is not None and (self.recall is not None or snapshot.model.classes):
             raise InvalidInput("invalid_request", "`threshold` goes neither with `recall` nor with a model of classes.")
         # Scores are single precision: a score that was shown must not fall below itself as a threshold.
-        return float(np.float32(snapshot.model.cut(self.recall) if self.threshold is None else self.threshold))
+        return float(np.float32(snapshot.cut(self.recall) if self.threshold is None else self.threshold))
 
     def explainer(self, snapshot: Snapshot) -> Explain | None:
-        return partial(snapshot.model.explain, snapshot.space()) if self.explain else None
+        return partial(snapshot.model.explain, snapshot.space) if self.explain else None
 
 
 class Selector(Filter, CutOptions):
@@ -54,8 +54,8 @@ def select(snapshot: Snapshot, wanted: Selector, judged: Judged, cut: float) -> 
         return Listing(ranking, np.flatnonzero(_chosen(snapshot, ranking, wanted, judged, cut)))
 
     side = None if wanted.relevant is None else (wanted.relevant, cut)
-    key = ("listing", snapshot.identity, wanted.identity, tuple(wanted.collection), wanted.label, judged, side)
-    return snapshot.backend.views.get(key, make, lambda made: made.positions.nbytes + snapshots.weight(made.ranking))
+    key = ("listing", wanted.identity, tuple(wanted.collection), wanted.label, judged, side)
+    return snapshot.derived.get(key, None, make)
 
 
 def verdicts(

@@ -115,7 +115,7 @@ def _describe(workspace: Workspace, row: Record) -> Json:
 def _describe_version(snapshot: Snapshot) -> Json:
     model, findings = snapshot.model, snapshot.findings
     estimates = snapshot.estimates(model.cut())
-    warnings = list(model.warnings)
+    warnings = [warning for warning in model.warnings if not (findings and warning.endswith("An audit can."))]
     if findings and findings.unaudited:
         warnings.append(f"{findings.unaudited:,} documents came after the audit and widen its intervals. Audit again.")
     if snapshot.is_outgrown:
@@ -135,6 +135,7 @@ def _describe_version(snapshot: Snapshot) -> Json:
         "warnings": warnings,
         "estimates": estimates and asdict(estimates),
         "unread": findings and asdict(findings.unread(model.cut())),
+        "has_audit": snapshot.version.audit is not None,
         "stale": _is_stale(snapshot),
         "trained_at": snapshot.version.created_at,
     }

@@ -62,7 +62,7 @@ def predict(workspace: Workspace, name: str, request: PredictionRequest) -> Json
             raise InvalidInput(error.code, f"documents[{place}]: {error}", **error.details) from None
     if not documents:
         return {"items": []}
-    scored = snapshot.model.predict(snapshot.space(), list(documents.values()))
+    scored = snapshot.model.predict(snapshot.space, list(documents.values()))
     opinions = listings.opinions(snapshot, scored, np.arange(len(scored)), cut)
     ranks = (np.argsort(np.argsort(-scored.scores, kind="stable")) + 1).tolist()
     why = items.reasons(workspace.backend.database, snapshot.names, documents, request.explainer(snapshot))

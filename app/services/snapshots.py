@@ -1,13 +1,13 @@
 """Everything about a model's version that reading its results needs, loaded once for each revision of the model."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
-import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
 from app import tables
 from app.backend import Backend, Workspace
+from app.cache import Cache
 from app.database import Record
 from app.errors import Conflict, NotFound
 from app.services import indexes, jobs, store
@@ -48,10 +48,7 @@ class Snapshot:
     stored: Ranking
     ranking: Ranking  # without the documents deleted since
     marks: dict[int, bool]
-
-    @property
-    def identity(self) -> tuple[int, int, int]:
-        return self.row.key, self.row.revision, self.version.number
+    derived: Cache = field(default_factory=lambda: Cache(8))  # what requests have worked out from it
 
     @cached_property
     def names(self) -> dict[int, str]:
@@ -81,12 +78,15 @@ class Snapshot:
     def estimates(self, cut: float) -> Estimates | None:
         return self.findings.estimates(cut) if self.findings else self.model.estimates
 
-    def space(self) -> Space:
-        return indexes.space_of(self.backend, self._index)
+    def cut(self, recall: float | None) -> float:
+        """An audit vouches for a recall where there is one, and else the held-out examples do."""
+        if recall is None or self.findings is None:
+            return self.model.cut(recall)
+        return self.derived.get(("cut", recall), None, partial(self.findings.cut_for_recall, recall))
 
     @cached_property
-    def _index(self) -> Record:
-        return indexes.by_key(self.backend, self.version.index_key)
+    def space(self) -> Space:
+        return indexes.space_of(self.backend, indexes.by_key(self.backend, self.version.index_key))
 
 
 def find_model(db: Connection, workspace: Workspace, name: str) -> Record:
@@ -130,12 +130,8 @@ def take(workspace: Workspace, name: str, number: int | None = None) -> Snapshot
 
 
 def of(backend: Backend, row: Record, number: int) -> Snapshot:
-    key = ("snapshot", row.key, row.revision, number)
-    return backend.views.get(key, lambda: _load(backend, row, number), lambda made: 2 * weight(made.stored))
-
-
-def weight(ranking: Ranking) -> int:
-    return sum(part.nbytes for part in vars(ranking).values() if isinstance(part, np.ndarray))
+    key = row.key if number == row.version else (row.key, number)
+    return backend.snapshots.get(key, (row.revision, number), lambda: _load(backend, row, number))
 
 
 def marks_on(db: Connection, model: int, corpus: indexes.Corpus) -> dict[int, bool]:

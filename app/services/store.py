@@ -6,6 +6,7 @@ range of keys, later imports have higher keys, and an import is published by mov
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -72,6 +73,11 @@ def scan(database: Database, keys: range, *columns: Column[Any], size: int = BAT
         if rows:
             yield rows
         keys = range(rows[-1][0] + 1, keys.stop) if len(rows) == size else range(0)
+
+
+def rows(database: Database, keys: range, *columns: str) -> Iterator[Record]:
+    """The key and these columns of each document."""
+    return chain.from_iterable(scan(database, keys, *documents.c[columns]))
 
 
 def stream(database: Database, keys: range, size: int = BATCH) -> Iterator[dict[int, Document]]:
