@@ -13,6 +13,8 @@ ARXIV_ID = re.compile(
     r"(?:^|arxiv[:.] ?|arxiv\.org/(?:abs|pdf|html)/)(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?!\d)"
 )
 URL = re.compile(r"(?:https?://)?(?:www\.|m\.)?([^/?#]*)([^?#]*)\??([^#]*)(#[/!].*)?", re.IGNORECASE)
+LINK = re.compile(r"(?:\b[a-z]{3,5}://|^(?=[\w-]+\.[a-z]))\S*[^\s;]", re.IGNORECASE)
+IDENTIFYING_FIELDS = frozenset({"doi", "DOI", "pmid", "PMID", "arxiv", "arxiv_id"})
 TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|mc_[ce]id|igshid|ref|ref_src)=")
 
 
@@ -32,6 +34,12 @@ def find_arxiv_id(text: str) -> str | None:
     return found[1] if found else None
 
 
+def find_link(text: str) -> str | None:
+    """Columns of links also hold "N/A", "<Go to ISI>://0001" and several links at once."""
+    found = LINK.search(text)
+    return found[0] if found else None
+
+
 def normal_url(url: str) -> str:
     """Without the scheme, `www`, trackers and anchor, none of which change the page."""
     parts = URL.match(url.strip())
@@ -49,6 +57,8 @@ def stated_doi(document: Document) -> str | None:
 def identifiers(document: Document) -> tuple[str | None, str | None, str | None, str | None]:
     """The DOI, PMID, arXiv id and URL, from wherever the document has them."""
     url, fields = document.url or "", document.fields
+    if not url and IDENTIFYING_FIELDS.isdisjoint(fields) and not document.id.startswith("10."):
+        return None, None, None, None
     doi = stated_doi(document) or ("/10." in url and find_doi(url.partition("?")[0])) or None
     if not doi and document.id.startswith("10."):
         doi = find_doi(document.id.partition("~")[0])
@@ -60,5 +70,5 @@ def identifiers(document: Document) -> tuple[str | None, str | None, str | None,
         doi,
         find_pmid(str(stated_pmid)) if stated_pmid else None,
         find_arxiv_id(str(stated_arxiv)) if stated_arxiv else None,
-        normal_url(url) if url else None,
+        normal_url(url) if url and LINK.match(url) else None,
     )

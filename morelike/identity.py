@@ -8,7 +8,7 @@ import orjson
 from xxhash import xxh3_64_intdigest
 
 from morelike.document import Document
-from morelike.identifiers import stated_doi
+from morelike.identifiers import find_link, stated_doi
 
 if TYPE_CHECKING:
     from morelike.formats.report import ImportReport
@@ -137,7 +137,7 @@ def _is_row(document: Document) -> bool:
 
 
 def _address(document: Document) -> str | None:
-    return None if _is_row(document) else stated_doi(document) or document.url
+    return None if _is_row(document) else stated_doi(document) or (document.url and find_link(document.url))
 
 
 def _hex_hash(document: Document) -> str:

@@ -6,7 +6,8 @@ These files are not well formed, and an HTML parser would move their folders abo
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from morelike.document import Document, Kind
 from morelike.formats import citations
@@ -81,7 +82,7 @@ def write(entries: Iterable[Entry], title: str, kind: Kind) -> Iterator[bytes]:
         fields = citations.native_fields(document, ["folder", "tags", "added"])
         folders = [plain(title)] if entry.result else fields.get("folder", [""])[0].split("/")
         folders = list(filter(None, folders))[:MAX_FOLDERS_WRITTEN]
-        shared = len(commonprefix([opened, folders]))
+        shared = sum(takewhile(bool, map(eq, opened, folders)))
         moves = "</DL><p>\n" * (len(opened) - shared)
         moves += "".join(f"<DT><H3>{xml_text(name)}</H3>\n<DL><p>\n" for name in folders[shared:])
         opened = folders

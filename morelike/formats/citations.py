@@ -14,6 +14,7 @@ from morelike.formats.entry import Entry
 from morelike.formats.layout import Layout
 from morelike.formats.markup import plain, without_markup
 from morelike.formats.report import Rejected
+from morelike.identifiers import find_link
 
 UNSAFE_IN_JSON = re.compile("[\\x85\\u2028\\u2029\\ufffe\\uffff]")  # line ends to some readers, or not allowed in XML
 # A record's kind goes by BibTeX's name for it.
@@ -52,8 +53,11 @@ class CitationReader:
             return document
         document.title = one_line(without_markup(document.title))
         document.text = without_markup(document.text).strip()
-        document.url = next(iter((document.url or "").split()), "").rstrip(";") or None
         fields = document.fields
+        if document.url:
+            given, document.url = document.url, find_link(document.url)
+            if given != document.url:
+                fields["links"] = given
         if isinstance(kind := fields.get("type"), str):
             kind = kind.partition(";")[0].lower()
             fields["type"] = TYPE_NAMES.get(kind, kind)

@@ -13,25 +13,22 @@ from morelike.errors import LimitExceeded
 from morelike.limits import Limits
 
 LIGATURES = {point: unicodedata.normalize("NFKC", chr(point)) for point in range(0xFB00, 0xFB07)}
-LIGATURE_LEAD_BYTE = 0xEF
-INT64 = range(-(2**63), 2**63)
+LIGATURE_BYTES = b"\xef\xac"
+JSON_INTEGERS = range(-(2**63), 2**64)
 
 
 def clean_document(document: Document, limits: Limits) -> Document:
     """Cleans in place. Raises `LimitExceeded` for a document that is too large."""
-    document.id = clean_text(document.id).strip()
-    document.title = clean_text(document.title)
+    names = f"{document.id}{document.title}{document.url or ''}{document.label or ''}"
+    if clean_text(names) is not names:
+        document.id, document.title = clean_text(document.id), clean_text(document.title)
+        document.url = document.url and clean_text(document.url)
+        document.label = document.label and clean_text(document.label)
+    document.id = document.id.strip()
     document.text = clean_text(document.text)
-    size = len(document.title) + len(document.text)
-    if document.url:
-        document.url = clean_text(document.url)
-        size += len(document.url)
-    if document.label:
-        document.label = clean_text(document.label)
-        size += len(document.label)
+    size = len(names) - len(document.id) + len(document.text)
     if document.fields:
-        document.fields = _clean_value(document.fields, limits.max_nesting)
-        size += len(orjson.dumps(document.fields).decode())
+        size += _clean_fields(document, limits.max_nesting)
     if size > limits.max_document_chars:
         message = f"The document has {size:,} characters, more than max_document_chars ({limits.max_document_chars:,})."
         raise LimitExceeded("document_too_large", message)
@@ -41,6 +38,7 @@ def clean_document(document: Document, limits: Limits) -> Document:
 
 
 def clean_text(text: str) -> str:
+    """A text that is clean already comes back as the same object."""
     if "\0" in text:
         text = text.replace("\0", "")
     if "\r" in text:
@@ -51,7 +49,7 @@ def clean_text(text: str) -> str:
         encoded = text.encode()
     except UnicodeEncodeError:
         return clean_text(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-    return text.translate(LIGATURES) if LIGATURE_LEAD_BYTE in encoded else text
+    return text.translate(LIGATURES) if LIGATURE_BYTES[0] in encoded and LIGATURE_BYTES in encoded else text
 
 
 def one_line(text: str) -> str:
@@ -80,11 +78,24 @@ def as_text(value: object) -> str:
     return str(value)
 
 
+def _clean_fields(document: Document, max_nesting: int) -> int:
+    """Returns their size as JSON, which also shows whether they need a closer look. Few do."""
+    try:
+        dumped = orjson.dumps(document.fields, option=orjson.OPT_PASSTHROUGH_DATETIME).decode()
+    except TypeError:
+        dumped = "null"
+    is_deep = len(dumped) > 2 * max_nesting and dumped.count("[") + dumped.count("{") > max_nesting
+    if "null" in dumped or "\\" in dumped or clean_text(dumped) is not dumped or is_deep:
+        document.fields = _clean_value(document.fields, max_nesting)
+        dumped = orjson.dumps(document.fields).decode()
+    return len(dumped)
+
+
 def _clean_value(value: Any, levels_left: int) -> Any:
     if isinstance(value, str):
         return clean_text(value)
     if isinstance(value, int):
-        return value if value in INT64 else str(value)
+        return value if value in JSON_INTEGERS else str(value)
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     if not isinstance(value, dict | list | tuple):

@@ -46,6 +46,8 @@ def timestamp(text: str) -> str | None:
 
 
 def _split(name: str, text: str) -> list[str]:
+    if text.startswith("['") and text.endswith("']"):  # a list, as pandas writes it
+        return text[2:-2].split("', '")
     for separator in SEPARATORS[name]:
         if separator in text:
             return text.split(separator)
@@ -56,8 +58,8 @@ def _split(name: str, text: str) -> list[str]:
 
 PEOPLE = ("authors", "editors")
 # The fields that are lists, each with its separators from the surest down.
-SEPARATORS = {
-    **dict.fromkeys(PEOPLE, ("\n", ";", "|", " and ")),
+SEPARATORS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(PEOPLE, (";", "|", "\n and ", "\n", " and ")),
     **dict.fromkeys(("keywords", "tags"), ("\n", ";", "|", ",")),
     "folder": ("\n", "; "),
 }

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from morelike.document import Document, Kind
 from morelike.errors import InvalidInput
@@ -87,9 +87,10 @@ class _Rows:
 
     def _lines(self) -> Iterator[str]:
         size, limit = 0, self.file.limits.max_record_bytes
-        while (line := self.returned.popleft() if self.returned else next(self.unread, None)) is not None:
-            size = size + len(line) if self.taken else len(line)
-            self.taken.append(line)
+        taken, returned = self.taken, self.returned
+        for line in chain((returned.popleft() for _ in range(len(returned))), self.unread):
+            size = size + len(line) if taken else len(line)
+            taken.append(line)
             if size > limit:
                 raise csv.Error
             yield line

@@ -11,11 +11,12 @@ from morelike.formats.source import InputFile
 from morelike.formats.tagged import Record, flattened
 from morelike.formats.xml_records import Element, name_of, read_elements, text_of
 
+LINKS = ("related-urls", "web-urls", "url")
 READER = CitationReader(
     vocabulary(
         title="title, short-title, translated-title",
         text="abstract",
-        url="related-urls, web-urls, url",
+        url=", ".join(LINKS),
         type="ref-type",
         authors="authors",
         editors="secondary-authors",
@@ -53,8 +54,8 @@ def _document(element: Element) -> Document | Rejected:
     databases = record.get("remote-database-provider", []) + record.get("remote-database-name", [])
     if "accession-num" in record and not {"nlm", "pubmed", "medline"}.isdisjoint(map(str.lower, databases)):
         record["pmid"] = record["accession-num"]
-    if len(links := record.get("related-urls", [])) > 1:
-        record["related-urls"], record["other_urls"] = links[:1], links[1:]
+    for name in record.keys() & LINKS:
+        record[name] = [" ".join(record[name])]
     return READER.document(flattened(record, LISTS))
 
 

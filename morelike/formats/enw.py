@@ -8,7 +8,7 @@ from morelike.formats.citations import CitationReader
 from morelike.formats.column_names import vocabulary
 from morelike.formats.report import Rejected
 from morelike.formats.source import InputFile
-from morelike.formats.tagged import Dialect, flattened, read_records
+from morelike.formats.tagged import Dialect, Record, flattened, read_records
 
 READER = CitationReader(
     vocabulary(
@@ -30,9 +30,13 @@ READER = CitationReader(
         notes="Z",
     )
 )
-DIALECT = Dialect(re.compile(r"%(\S)(?: |$)"), first_tags=frozenset({"0"}), item_a_line=frozenset({"K", "U"}))
+DIALECT = Dialect(re.compile(r"%(\S)(?: |$)"), first_tags=frozenset({"0"}), item_a_line=frozenset({"K"}))
 
 
 def read(file: InputFile) -> Iterator[Document | Rejected]:
     for record in read_records(file, DIALECT):
-        yield record if isinstance(record, Rejected) else READER.document(flattened(record, ("A", "E")))
+        yield record if isinstance(record, Rejected) else _document(record)
+
+
+def _document(record: Record) -> Document | Rejected:
+    return READER.document(flattened(record, ("A", "E")) | {"U": " ".join(record.get("U", ()))})

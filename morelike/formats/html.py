@@ -10,6 +10,7 @@ from morelike.formats.cleaning import one_line
 from morelike.formats.common_fields import tidy
 from morelike.formats.links import SAFE_LINK
 from morelike.formats.source import InputFile
+from morelike.formats.xml_records import text_of
 
 with warnings.catch_warnings(action="ignore"):  # it looks for SOCKS support, which only its own downloader needs
     import trafilatura
@@ -27,7 +28,7 @@ def read(file: InputFile) -> Iterator[Document]:
     for tag in page.iter("meta"):
         if content := one_line(tag.get("content", "")):
             meta.setdefault((tag.get("name") or tag.get("property", "")).lower(), []).append(content)
-    headings = [one_line("".join(tag.itertext())) for name in ("title", "h1") for tag in page.iter(name)]
+    headings = [one_line(text_of(tag)) for name in ("title", "h1") for tag in page.iter(name)]
     title = next(filter(None, [*meta.get("citation_title", ()), *meta.get("og:title", ()), *headings]), "")
     links = [link.get("href", "") for link in page.iter("link") if link.get("rel") == "canonical"]
     fields = {name: tidy(name, meta[key]) for name, key in FIELDS.items() if key in meta}

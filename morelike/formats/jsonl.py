@@ -42,7 +42,7 @@ class ObjectReader:
             return Rejected(fault)
         for name in ranking:
             del record[name]
-        given = record.pop("fields") if isinstance(record.get("fields", ""), dict | None) else None
+        given = record.pop("fields") if "fields" in record and isinstance(record["fields"], dict | None) else None
         document = layout.document(record)
         if isinstance(document, Document):
             if given:

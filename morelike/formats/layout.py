@@ -91,6 +91,5 @@ def _take(free: dict[str, list[str]], synonyms: Iterable[str]) -> list[str]:
 
 def _as_part(part: str, value: object) -> str | None:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        if part in ("title", "text") or len(value) <= 1:
-            return "\n".join(value)
+        return "\n".join(value) if part in ("title", "text") or len(value) <= 1 else None
     return None if isinstance(value, dict | list) else as_text(value)

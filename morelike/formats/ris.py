@@ -48,7 +48,18 @@ PMID_TAGS = {"scopus": "C2", "embase": "C5", "medline": "C5", "nlm": "AN", "pubm
 
 def read(file: InputFile) -> Iterator[Document | Rejected]:
     for record in read_records(file, DIALECT):
-        yield record if isinstance(record, Rejected) else _document(record)
+        if isinstance(record, Rejected):
+            yield record
+            continue
+        document = _document(record)
+        if isinstance(document, Document) and _is_nameless(document):
+            document.id = record.digest
+        yield document
+
+
+def _is_nameless(document: Document) -> bool:
+    """With so little to go by, two records count as one only if they are written alike."""
+    return not (document.id or document.title or document.url or "doi" in document.fields)
 
 
 def _document(record: Record) -> Document | Rejected:
@@ -62,8 +73,8 @@ def _document(record: Record) -> Document | Rejected:
     for database in (*record.get("DB", ()), *record.get("DP", ())):
         if (tag := PMID_TAGS.get(database.lower(), "")) in record:
             record.setdefault("PM", record[tag])
-    if len(links := record.get("UR", [])) > 1:
-        record["UR"], record["other_urls"] = links[:1], links[1:]
+    if "UR" in record:
+        record["UR"] = [" ".join(record["UR"])]
     for tag in ("ID", "DO", "TY"):
         if tag in record:
             record[tag] = record[tag][:1]

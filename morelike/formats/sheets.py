@@ -83,9 +83,9 @@ class _Columns:
         return cells
 
     def _has_column(self, name: str) -> bool:
-        if name not in self.fields and len(self.fields) < MAX_FIELD_COLUMNS and PLAIN_NAME.fullmatch(name):
-            if name != "fields" and name not in self.results:
-                self.fields[name] = None
+        is_free = name not in self.fields and name not in self.results and name != "fields"
+        if is_free and len(self.fields) < MAX_FIELD_COLUMNS and PLAIN_NAME.fullmatch(name):
+            self.fields[name] = None
         return name in self.fields
 
     def _pieces(self, name: str, text: str) -> dict[str, Cell]:

@@ -59,12 +59,15 @@ def read_rows(rows: Iterator[Row | Rejected], file: InputFile, usual_mark: Mark 
     reader = (
         sheets.ExportReader(header, file) if is_export else _Reader(header, sample[position + 1 :], file, usual_mark)
     )
+    may_have_captions = len(header) > 2 and not (file.options.kind == "text" and known_names(header[:1], file.options))
     for row in below:
         if isinstance(row, Rejected):
             yield row
         elif len(row) > len(header) and _extent(row) > len(header):
             cause = "Is a separator in a cell that has no quotes around it?"
             yield Rejected(f"The row has {_extent(row)} cells under a header of {len(header)}. {cause}")
+        elif may_have_captions and row and " " in row[0] and not any(row[1:]) and len(row[0].split()) > 2:
+            file.report.warn(f"{file.name}: the line {row[0][:80]!r} was taken for a caption, and not a record.")
         elif row != start[position] and any(map(str.strip, row)):  # joined files repeat their header
             yield reader.document(row)
 

@@ -5,10 +5,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from morelike.formats.report import Rejected
 from morelike.formats.source import InputFile
 
 Record = dict[str, list[str]]
+
+
+class WrittenRecord(Record):
+    """A record that also keeps its lines as they were written."""
+
+    def __init__(self, entries: list[tuple[str, list[str]]]) -> None:
+        self.entries = entries
+        for tag, lines in entries:
+            if value := " ".join(map(str.strip, lines)).strip():
+                self.setdefault(tag, []).append(value)
+
+    @property
+    def digest(self) -> str:
+        return xxh3_64_hexdigest(ascii(self.entries).encode())
 
 
 @dataclass(frozen=True)
@@ -20,7 +36,7 @@ class Dialect:
     file_tags: frozenset[str] = frozenset()  # these belong to no record
 
 
-def read_records(file: InputFile, dialect: Dialect) -> Iterator[Record | Rejected]:
+def read_records(file: InputFile, dialect: Dialect) -> Iterator[WrittenRecord | Rejected]:
     """Each record's values by tag. Text between records is ignored, and a missing end is forgiven."""
     entries: list[tuple[str, list[str]]] = []
     seen: set[str] = set()
@@ -42,24 +58,21 @@ def read_records(file: InputFile, dialect: Dialect) -> Iterator[Record | Rejecte
         if size > file.limits.max_record_bytes and entries:
             continue
         if found:
-            entries.append((tag, [line[found.end() :].strip()]))
+            entries.append((tag, [line[found.end() :]]))
         elif entries[-1][0] in dialect.item_a_line:
-            entries.append((entries[-1][0], [line.strip()]))
+            entries.append((entries[-1][0], [line]))
         else:
-            entries[-1][1].append(line.strip())
+            entries[-1][1].append(line)
     yield from _finished(entries, size, dialect, file)
 
 
 def _finished(
     entries: list[tuple[str, list[str]]], size: int, dialect: Dialect, file: InputFile
-) -> Iterator[Record | Rejected]:
-    record: Record = {}
-    for tag, lines in entries:
-        if value := " ".join(lines).strip():
-            record.setdefault(tag, []).append(value)
+) -> Iterator[WrittenRecord | Rejected]:
+    record = WrittenRecord(entries)
     if size > file.limits.max_record_bytes:
         yield Rejected(file.too_large)
-    elif len(record) > 2 or any(tag in dialect.first_tags or tag in ("TI", "T1") for tag, _ in entries):
+    elif len(record) > 2 or any(tag in dialect.first_tags or tag in ("TI", "T1", "T") for tag, _ in entries):
         yield record  # anything less is a stray line after a record's end
 
 
