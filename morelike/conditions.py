@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from morelike.document import Document
@@ -78,8 +79,12 @@ def field_values(documents: Iterable[Document]) -> dict[str, Counter[str]]:
     found: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for document in documents:
         for name, value in (("label", document.label), *document.fields.items()):
-            for each in value if isinstance(value, list) else [value]:
-                if isinstance(each, str | int | float) and 0 < len(text := str(each)) <= LONGEST_CHOICE:
+            items = value if isinstance(value, list) else [value]
+            texts = [str(each) for each in items if isinstance(each, str | int | float)]
+            if name == "folder":  # it counts toward each folder that it lies in
+                texts = [outer for text in texts for outer in accumulate(text.split("/"), "{}/{}".format)]
+            for text in dict.fromkeys(texts):
+                if 0 < len(text) <= LONGEST_CHOICE:
                     found[name][text] += 1
     return dict(found)
 

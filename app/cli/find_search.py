@@ -83,9 +83,10 @@ def search(request: Request, progress: Progress) -> Found:
     evidence = gather_evidence(request, inputs)
     corpus: list[Document] = []
     origins: list[str] = []
+    names = [path.name for path in request.searched]
     for path in request.searched:
         corpus += inputs[path].documents
-        origins += [str(path)] * len(inputs[path].documents)
+        origins += [path.name if names.count(path.name) == 1 else str(path)] * len(inputs[path].documents)
     allowed = passing(corpus, request.where, "--where") if request.where else None
     index = build_index(recipe, in_batches(corpus), len(corpus), progress)
     model, ranking = train(index, evidence, request.method, options, progress)

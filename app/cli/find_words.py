@@ -60,10 +60,11 @@ def _about_files(found: "Found") -> Iterator[str]:
     for path, each in found.inputs.items():
         report = each.report
         if lost := report.failed + report.skipped:
-            yield f"{path}: {lost:,} of {report.received:,} records were left out."
-        for problem in report.problems[:PROBLEMS_SHOWN]:
+            yield f"{path.name}: {lost:,} of {report.received:,} records were left out."
+        first_of_each_reason = {problem.reason: problem for problem in reversed(report.problems)}
+        for problem in list(first_of_each_reason.values())[::-1][:PROBLEMS_SHOWN]:
             yield f"{problem.file}{f', record {problem.record}' if problem.record else ''}: {problem.reason}"
-        yield from (f"{path}: {warning}" for warning in report.warnings)
+        yield from (f"{path.name}: {warning}" for warning in report.warnings)
 
 
 def _about_examples(found: "Found") -> Iterator[str]:

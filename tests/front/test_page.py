@@ -41,7 +41,7 @@ def test_from_upload_to_feedback_to_export(page, server, tmp_path):
     assert cards.locator("h3").all_inner_texts()[:4] == titles[:4]
     expect(button(cards.nth(2), "Relevant")).to_have_attribute("aria-pressed", "true")
 
-    page.get_by_label("The cut").fill("0")
+    page.get_by_label("The cut").press("End")
     expect(page.locator(".headline")).to_have_text("159 of 159 are above the cut")
     rows = export(page, tmp_path / "list.csv")
     assert (rows[0]["title"], len(rows)) == (titles[2], 158)

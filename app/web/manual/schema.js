@@ -1,4 +1,4 @@
-// Reading JSON Schemas: their types in words, and examples of them.
+// Reading JSON Schemas: their types in words, and their members.
 
 export function schemaReader(components) {
   const resolve = ({ $ref, ...own }) => ($ref ? { ...components.schemas[$ref.split("/").at(-1)], ...own } : own);
@@ -15,18 +15,6 @@ export function schemaReader(components) {
     return names.join(" or ");
   }
 
-  function exampleOf(given) {
-    const schema = { ...alternatives(given)[0], ...resolve(given) };
-    if (schema.examples) return schema.examples[0];
-    if (schema.enum) return schema.enum[0];
-    if (schema.type === "array") return [exampleOf(schema.items)];
-    if (schema.type === "object") {
-      return Object.fromEntries(Object.entries(schema.properties ?? {}).map(([name, each]) => [name, exampleOf(each)]));
-    }
-    if (schema.format === "date-time") return "2026-01-31T12:00:00Z";
-    return schema.const ?? { string: "…", integer: 1, number: 0.5, boolean: true }[schema.type] ?? null;
-  }
-
   /** An object's properties, in the shape of OpenAPI's parameters. Those of its `items` follow. */
   function propertiesOf(schema, prefix = "") {
     const { properties = {}, required = [] } = alternatives(schema)[0];
@@ -36,5 +24,5 @@ export function schemaReader(components) {
     ]);
   }
 
-  return { typeOf, exampleOf, propertiesOf };
+  return { typeOf, propertiesOf };
 }

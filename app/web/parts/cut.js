@@ -19,7 +19,8 @@ export function cutPanel(address, query, onCut) {
   let model, scores;
   const [headline, plot, expectations] = [h("p.headline"), h("div"), h("div.stack.tight")];
   const latest = latestOnly();
-  const slider = h("input", { type: "range", min: 0, max: BINS - 1, "aria-label": "The cut" });
+  // It counts the bins that are kept, from the right.
+  const slider = h("input", { type: "range", dir: "rtl", min: 1, max: BINS, "aria-label": "The cut" });
   const targets = RECALLS.map((recall) => option(recall, `Reach ${percent(recall)} recall`));
   const dragged = h("option", { value: "dragged", hidden: true }, "Where you dragged it");
   const aim = h("select", option("", "Balanced"), targets, dragged);
@@ -39,7 +40,7 @@ export function cutPanel(address, query, onCut) {
     fill(headline, h("b", number(kept)), ` of ${number(scores.total)} are above the cut`);
     fill(plot, scorePlot(scores.bins, cut));
     fill(expectations, remarks, estimates, estimates && basisNote(scores.basis));
-    slider.value = Math.round(placeOf(scores.bins, cut));
+    slider.value = BINS - Math.round(placeOf(scores.bins, cut));
     slider.ariaValueText = headline.textContent;
     aim.value = wish.keep ? dragged.value : (wish.recall ?? "");
     onCut(cut);
@@ -56,7 +57,7 @@ export function cutPanel(address, query, onCut) {
   }
 
   slider.addEventListener("input", () => {
-    const bin = scores.bins[slider.value];
+    const bin = scores.bins[BINS - slider.value];
     wish = { keep: String(bin.kept), recall: null };
     show(atBin(bin));
   });

@@ -29,7 +29,8 @@ export async function explorer({ collections, kind, query, link }) {
   const [place, latest] = [h("div.stack.tight"), latestOnly()];
 
   function cardOf(found) {
-    const item = { collection, ...found };
+    // With one example, there is no need to say which is the closest.
+    const item = { collection, ...found, reasons: found.reasons && { ...found.reasons, examples: [] } };
     const removal = deleteButton("document", titleOf(item), documentPath(item), () => element.remove());
     const element = card(item, { kind, actions: [moreLikeLink(link, item), !text && !like && removal] });
     return element;

@@ -37,12 +37,12 @@ async function filesUnder(entry) {
   return (await Promise.all(children.map(filesUnder))).flat();
 }
 
-/** The import's report. Its progress is shown in `place` meanwhile. */
-export async function runImport(place, collection, files, options) {
-  const sending = new AbortController();
-  let job;
-  const bar = progressBar(() => (job ? post(path`/jobs/${job.id}/cancel`) : sending.abort()));
+/** The import's report. Its progress is shown in `place` meanwhile, with a button that aborts `stopper`. */
+export async function runImport(place, collection, files, options, stopper = new AbortController()) {
+  const bar = progressBar(() => stopper.abort());
   fill(place, bar.element);
-  job = await upload(collection, files, options, bar.update, sending.signal);
+  stopper.signal.throwIfAborted();
+  const job = await upload(collection, files, options, bar.update, stopper.signal);
+  stopper.signal.onabort = () => post(path`/jobs/${job.id}/cancel`);
   return resultOf(await follow(job, null, bar.update));
 }

@@ -6,6 +6,8 @@ import { option } from "./controls.js";
 import { dropZone } from "./importing.js";
 import { Source } from "./source.js";
 
+const MOST_NAMED = 3;
+
 export function sourceBox({ title, hint, stored, ...shared }) {
   const sources = [];
   const list = h("ul.sources");
@@ -33,7 +35,7 @@ export function sourceBox({ title, hint, stored, ...shared }) {
   return { element, sources, addFiles };
 }
 
-function nameFor([first, ...others]) {
-  const stem = first.name.replace(/(\.\w+)?(\.gz)?$/, "");
-  return others.length ? `${stem} and ${others.length} more` : stem;
+function nameFor(files) {
+  const stems = files.map(({ name }) => name.replace(/(\.\w+)?(\.gz)?$/, ""));
+  return stems.length > MOST_NAMED ? `${stems[0]} and ${stems.length - 1} more` : stems.join(" ");
 }

@@ -24,13 +24,15 @@ export class Source {
   fields = [];
   /** Set once it can be used. */
   collection = null;
+  #stopper;
+  #work = Promise.resolve();
 
   /** `setup` is what the form says now. `name` is a stored collection's, or what to name the `files` after. */
   constructor({ setup, isExamples, name, files, onChange, onRemove }) {
     Object.assign(this, { setup, isExamples, name, files, onChange });
     const onclick = async () => {
       onRemove(this);
-      await this.#discard();
+      await this.#inTurn(() => this.#discard());
     };
     this.title = h("b", name);
     const removal = h("button.quiet", { type: "button", onclick }, "Remove");
@@ -41,7 +43,21 @@ export class Source {
     return this.fields.some(({ name }) => name === "label");
   }
 
-  async load() {
+  load() {
+    return this.#inTurn(() => this.#load());
+  }
+
+  /** Stops the import under way, if any, and runs `step` once that has ended. */
+  #inTurn(step) {
+    this.#stopper?.abort();
+    const run = () => {
+      this.#stopper = new AbortController();
+      return step().finally(() => (this.#stopper = null));
+    };
+    return (this.#work = this.#work.then(run, run));
+  }
+
+  async #load() {
     this.collection = null;
     this.onChange();
     try {
@@ -51,6 +67,7 @@ export class Source {
       this.collection = await get(path`/collections/${name}`);
       this.show();
     } catch (error) {
+      delete this.options.fetch;
       const mayBeTable = this.setup.kind === "text" && error.message.includes("kind=table");
       const asTable = mayBeTable && this.#button("Read as a table", () => this.setup.choose("kind", "table"));
       const retry = this.#button("Try again", () => this.load());
@@ -68,9 +85,10 @@ export class Source {
     fill(
       this.body,
       this.report && importReport(this.report),
+      this.canFetch && h("div", this.#button("Download the missing pages", fetching)),
       lacksLabels && notice("error", "Nothing here has a label. Under “Columns”, name the one that holds the class."),
       this.isExamples && this.fields.length > 0 && this.setup.goal === "more" && this.#picker(),
-      h("div.row", this.canFetch && this.#button("Download their pages", fetching), this.#columnsButton()),
+      h("div.row", this.#columnsButton()),
     );
   }
 
@@ -78,7 +96,8 @@ export class Source {
     await this.#discard();
     const stored = (await getAll(path`/collections`)).map(({ name }) => name);
     reserved.push((this.created = freeName(this.name, [...stored, ...reserved])));
-    this.report = await runImport(this.body, this.created, this.files, { kind: this.setup.kind, ...this.options });
+    const options = { kind: this.setup.kind, ...this.options };
+    this.report = await runImport(this.body, this.created, this.files, options, this.#stopper);
     const lacksText = this.report.without_text > 0 && !this.options.fetch;
     const links = lacksText && (await get(path`/collections/${this.created}/documents`, { where: "url!=", limit: 1 }));
     this.canFetch = links && links.total > 0;
@@ -95,7 +114,6 @@ export class Source {
 
   #importAgain(options) {
     Object.assign(this.options, options);
-    this.where = [];
     return this.load();
   }
 
@@ -114,7 +132,9 @@ export class Source {
         return field(`The column with the ${part}`, input);
       });
       const chosen = await ask("Columns", [inputs, known], "Import again");
-      if (chosen) await this.#importAgain(chosen);
+      if (!chosen) return;
+      this.where = [];
+      await this.#importAgain(chosen);
     };
     const hasColumns =
       !this.collection || Object.keys(this.report?.columns ?? {}).length > 0 || this.setup.kind === "table";
@@ -145,9 +165,11 @@ export class Source {
       const [condition = ""] = this.where;
       if (![...select.options].some(({ value }) => value === condition)) select.append(option(condition));
       select.value = condition;
+      mixed.hidden = Boolean(condition) || !(this.fields.find(({ name }) => name === "label")?.distinct > 1);
     };
+    const mixed = notice("warning", "These have different labels. Unless you pick one, all count as liked.");
     const select = h("select", { onchange }, option("", "All of them"), groups, option(OTHER, "Another filter…"));
     showChoice();
-    return field("Use as examples", select);
+    return [field("Use as examples", select), mixed];
   }
 }

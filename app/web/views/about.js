@@ -29,9 +29,9 @@ export async function aboutTab({ model, address, signal, removal }) {
     "div.stack.main-column",
     training && h("div.panel", training),
     section("What it looks for", "These add most to your examples’ scores.", terms),
+    section("How it was made", null, settings),
     model.misfiled.length > 0 &&
       section("Examples that look misfiled", "They are unlike your other examples.", misfiled),
-    section("How it was made", null, settings),
   );
   const retrain = async ({ target }) => {
     target.disabled = true;

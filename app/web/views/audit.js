@@ -23,7 +23,7 @@ export async function auditTab({ model, address, signal }) {
     const audit = await get(`${address}/audit`, { limit: 1 });
     [asked] = audit.items;
     fill(findings, h("h2", "What it shows"), shown(audit));
-    const back = answered.length > 0 && h("button.quiet", { onclick: undo }, "Undo");
+    const back = h("button.quiet.writes", { onclick: undo, disabled: !answered.length }, "Undo");
     const tally = h("p.muted", `${number(audit.judged)} of ${number(audit.size)} judged`);
     fill(
       question,

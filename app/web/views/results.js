@@ -12,7 +12,7 @@ import { cutPanel } from "../parts/cut.js";
 import { moreLikeLink } from "../parts/explorer.js";
 import { filters } from "../parts/filters.js";
 import { keyHints, markButtons, sendMark } from "../parts/marks.js";
-import { emptyState, notice } from "../parts/notices.js";
+import { emptyState, notice, toast } from "../parts/notices.js";
 import { RankedList } from "../parts/ranked-list.js";
 
 const KEYS = { j: "next", k: "previous", y: "relevant", n: "not relevant", o: "details", m: "more like this" };
@@ -23,12 +23,7 @@ export async function resultsTab({ model, address, query, signal, searchLink, ju
   const filter = filters(query, corpus, () => list.load());
   const wanted = () => ({ ...filter.values, ...part });
   const isFiltered = () => Object.values(wanted()).some((value) => value?.length);
-  const [tally, learning, emptiness, remarks] = [
-    h("span"),
-    h("span", { role: "status" }),
-    h("div"),
-    h("div.stack.tight"),
-  ];
+  const [tally, emptiness, remarks] = [h("p.muted"), h("div"), h("div.stack.tight")];
   const fetchPage = (paging) => get(`${address}/results`, { ...wanted(), ...paging, judged, explain: true });
   const list = new RankedList(fetchPage, cardOf, showTotal);
   let threshold, newestJob;
@@ -41,7 +36,7 @@ export async function resultsTab({ model, address, query, signal, searchLink, ju
   }
 
   function showTotal({ total }) {
-    const state = judged ? "marked" : model.counts.judged ? "not yet marked" : "results";
+    const state = judged ? "marked" : classes ? "results" : "to read";
     tally.textContent = `${number(total)} ${state}, ${classes ? "surest" : "best"} first.`;
     fill(emptiness, !list.cards.length && emptyState(...whyEmpty(isFiltered(), judged)));
   }
@@ -55,16 +50,14 @@ export async function resultsTab({ model, address, query, signal, searchLink, ju
   /** Marks that come in a burst are answered once, after the last of their jobs. */
   async function learn(job) {
     newestJob = job;
-    learning.textContent = "Learning…";
+    toast("Learning…");
     const ended = await follow(job, signal);
     if (newestJob !== job) return;
-    learning.textContent = "";
     resultOf(ended);
     model = await get(address);
     await Promise.all([showVersion(), !judged && list.rerank()]);
     const { judged: marks } = model.counts;
-    if (newestJob === job)
-      learning.textContent = marks ? `Ranked again with your ${counted(marks, "mark")}.` : "Ranked again.";
+    if (newestJob === job) toast(marks ? `Ranked again with your ${counted(marks, "mark")}.` : "Ranked again.");
   }
 
   function narrow(changes) {
@@ -108,7 +101,7 @@ export async function resultsTab({ model, address, query, signal, searchLink, ju
     "div.stack.tight",
     h("div.row.toolbar", kind === "text" && filter.words, corpus.length > 1 && within, filter.button),
     filter.chips,
-    h("div.row.spread", h("p.muted", tally, " ", learning), !classes && keyHints(KEYS)),
+    h("div.row.spread", tally, !classes && keyHints(KEYS)),
     emptiness,
     list.element,
   );

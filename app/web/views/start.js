@@ -4,7 +4,8 @@ import { getAll, path, post } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { linkTo } from "../lib/routes.js";
 import { freeName } from "../lib/words.js";
-import { ask, field, form, option, segmented } from "../parts/controls.js";
+import { ask, field, form, segmented } from "../parts/controls.js";
+import { methodPicker } from "../parts/method.js";
 import { emptyState, notice } from "../parts/notices.js";
 import { sourceBox } from "../parts/source-box.js";
 
@@ -45,7 +46,7 @@ export async function startView({ granted }) {
     pattern: "[A-Za-z0-9][A-Za-z0-9._\\-]*",
     title: "Letters, digits, . _ and -",
   });
-  const method = h("select", { name: "method" });
+  const method = methodPicker(methods);
   const [submit, advice, failure] = [h("button.primary.large"), h("p.muted"), h("div")];
 
   function update() {
@@ -67,15 +68,9 @@ export async function startView({ granted }) {
       : "";
   }
 
-  function offerMethods() {
-    const given = setup.goal === "classes" ? "labeled" : "positives";
-    const fitting = methods.filter((each) => each.given === given);
-    fill(method, ...fitting.map((each) => option(each.name, `${each.name}: ${each.summary}`)));
-  }
-
   function onchange({ target }) {
     setup[target.name] = target.value;
-    offerMethods();
+    if (target.name === "goal") method.offer(setup.goal === "classes" ? "labeled" : "positives");
     for (const source of allSources()) {
       if (target.name === "kind" && source.files) source.load();
       else source.show();
@@ -91,7 +86,7 @@ export async function startView({ granted }) {
         ? { labeled: selections(liked, ["label!="]) }
         : { positives: selections(liked), negatives: selections(unwanted) };
     const corpus = (pile.sources.length ? pile : liked).sources.map(({ collection }) => collection.name);
-    const spec = { name: name.value || name.placeholder, method: method.value, corpus, ...examples };
+    const spec = { name: name.value || name.placeholder, ...method.chosen(), corpus, ...examples };
     const replacing = h("p", "It gets a new version that learns from these collections. Your marks stay.");
     if (modelNames.includes(spec.name) && !(await ask(`“${spec.name}” exists`, replacing, "Train it anew"))) return;
     try {
@@ -119,7 +114,7 @@ export async function startView({ granted }) {
   const invitation = h("p.example", example, "Ten made-up papers on bees, and a pile to search.");
   const goals = segmented("Goal", "goal", { more: "Find more like them", classes: "Sort into classes" });
   const kinds = segmented("The files hold", "kind", { text: "Text", table: "Rows of numbers" });
-  const settings = h("div.panel.stack", field("Name", name), field("Method", method));
+  const settings = h("div.panel.stack", field("Name", name), method.element);
   const page = h(
     "div.start",
     h("h1.slogan", "Give it what you like. It finds the rest."),
@@ -135,7 +130,7 @@ export async function startView({ granted }) {
       h("div.row", submit, advice),
     ),
   );
-  offerMethods();
+  method.offer("positives");
   update();
   return page;
 }
