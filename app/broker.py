@@ -24,9 +24,11 @@ TIMEOUTS = {"socket_timeout": 2, "socket_connect_timeout": 2}
 def celery_app(url: str) -> Celery:
     """Every worker hears each wake-up and those with a free slot try to claim, so none waits on a busy worker."""
     celery = Celery("morelike", broker=url, set_as_current=False)
+    everyone = Broadcast(WAKE_TASK)  # type: ignore[no-untyped-call]
     celery.conf.update(
-        task_queues=[Broadcast(WAKE_TASK)],  # type: ignore[no-untyped-call]
-        task_routes={WAKE_TASK: {"queue": WAKE_TASK, "exchange": WAKE_TASK}},
+        task_queues=[everyone],
+        # Celery does not declare a broadcast's exchange, and a sender takes an undeclared one for a direct exchange.
+        task_routes={WAKE_TASK: {"queue": WAKE_TASK, "declare": [everyone.exchange]}},
         task_ignore_result=True,
         task_publish_retry=False,
         broker_transport_options=TIMEOUTS | {"max_retries": 0},
