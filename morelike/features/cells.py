@@ -1,14 +1,16 @@
-"""A table's cells as text, and the numbers, dates and lists that they spell."""
+"""A table's cells, and the numbers, dates and lists that they spell."""
 
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from morelike.document import Document
+from morelike.formats.numbers import parse_number
 
 Notation = Literal["decimal point", "decimal comma", "month first", "day first"]
 DATE_NOTATIONS = ("month first", "day first")
@@ -20,18 +22,53 @@ OTHER_NOTATION: dict[Notation, Notation] = {
 }
 
 GAPS = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "[]"})
-UNITS = re.compile(r"[\s$€£¥₹%'’]")
-POINT_NUMBER = re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d*)?(?:e[-+]?\d\d?)?")
-SWAP_POINT_AND_COMMA = str.maketrans(".,", ",.")
 DATE = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?:[t ].*)?")
 LIST_SEPARATOR = re.compile(r"[,;|]")
+LARGEST_EXACT = 2**53
 
 
+@dataclass(frozen=True)
 class Cells:
-    """Lower-case text, so that a value counts the same from CSV, JSON or a spreadsheet.
+    """One column, packed: a whole corpus waits in this form until its columns have been learned."""
 
-    They are packed, because a whole corpus waits in this form until its columns have been learned.
-    """
+    numbers: np.ndarray  # NaN where the cell is text
+    texts: np.ndarray  # in lower case
+    codes: np.ndarray  # each cell's place among the texts
+
+    @classmethod
+    def of(cls, values: Sequence[object]) -> Self:
+        numbers, codes, places = [math.nan] * len(values), [0] * len(values), {"": 0}
+        for row, value in enumerate(values):
+            if (type(value) is int or isinstance(value, float)) and abs(value) < LARGEST_EXACT:
+                numbers[row] = value
+            elif value is not None:
+                codes[row] = places.setdefault(str(value), len(places))
+        texts = np.array([text.strip().lower() for text in places], np.dtypes.StringDType())
+        return cls(np.array(numbers, float), texts, np.array(codes, np.min_scalar_type(len(places))))
+
+    def as_numbers(self, notation: Notation) -> np.ndarray:
+        """NaN for a gap. A cell that the notation cannot read may come from a file that has the other one."""
+        texts = self.texts.tolist()
+        read = np.array([_read(text, notation) for text in texts], float)
+        unread = np.flatnonzero(np.isnan(read))
+        read[unread] = [_read(texts[place], OTHER_NOTATION[notation]) for place in unread]
+        return np.where(np.isnan(self.numbers) | (notation in DATE_NOTATIONS), read[self.codes], self.numbers)
+
+    def as_texts(self) -> tuple[list[str], np.ndarray]:
+        """The texts, with numbers spelled as a CSV file would, and each cell's place among them."""
+        numbers, places = np.unique(self.numbers, return_inverse=True)
+        spelled = [str(number).removesuffix(".0") for number in numbers.tolist()]
+        return self.texts.tolist() + spelled, np.where(np.isnan(self.numbers), self.codes, len(self.texts) + places)
+
+    def likeliest_notation(self) -> Notation:
+        if np.isfinite(self.numbers).sum() > np.count_nonzero(self.codes):
+            return "decimal point"
+        probe = self.texts[:: 1 + len(self.texts) // 1000].tolist()
+        return max(OTHER_NOTATION, key=lambda each: sum(not math.isnan(_read(text, each)) for text in probe))
+
+
+class Table:
+    """Columns by name, whatever its letter case and spacing."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         rows = [document.fields for document in documents]
@@ -44,18 +81,10 @@ class Cells:
             values = [row.get(first) for row in rows]
             for other in others:
                 values = [row.get(other) if value is None else value for row, value in zip(rows, values, strict=True)]
-            places: dict[str, int] = {}
-            codes = [places.setdefault("" if value is None else str(value), len(places)) for value in values]
-            distinct = np.array([text.strip().lower() for text in places], np.dtypes.StringDType())
-            self._columns[folded] = distinct, np.array(codes, np.min_scalar_type(len(places)))
+            self._columns[folded] = Cells.of(values)
 
-    def packed(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """A column's texts, and each row's place among them."""
-        return self._columns.get(fold(name)) or (np.array([""]), np.zeros(self._rows, np.uint8))
-
-    def column(self, name: str) -> list[str]:
-        distinct, codes = self.packed(name)
-        return list(distinct[codes].tolist())
+    def __getitem__(self, name: str) -> Cells:
+        return self._columns.get(fold(name)) or Cells.of([None] * self._rows)
 
 
 def fold(name: str) -> str:
@@ -69,30 +98,11 @@ def listed(cell: str) -> list[str]:
     return list(dict.fromkeys(filter(None, values)))
 
 
-def likeliest_notation(cells: Sequence[str]) -> Notation:
-    distinct = set(cells)
-    return max(OTHER_NOTATION, key=lambda each: sum(not math.isnan(_read(cell, each)) for cell in distinct))
-
-
-def read_all(cells: Sequence[str], notation: Notation) -> np.ndarray:
-    """A cell that the column's notation cannot read may come from a file that has the other one."""
-    values = {cell: _read(cell, notation) for cell in set(cells)}
-    values |= {cell: _read(cell, OTHER_NOTATION[notation]) for cell, value in values.items() if math.isnan(value)}
-    return np.array([values[cell] for cell in cells], float)
-
-
 def _read(cell: str, notation: Notation) -> float:
-    try:
-        return _read_date(cell, notation) if notation in DATE_NOTATIONS else _read_number(cell, notation)
-    except ValueError:
-        return math.nan
-
-
-def _read_number(cell: str, notation: Notation) -> float:
-    text = UNITS.sub("", cell[:64])
-    if notation == "decimal comma":
-        text = text.translate(SWAP_POINT_AND_COMMA)
-    return float(text.replace(",", "")) if POINT_NUMBER.fullmatch(text) else math.nan
+    if notation in DATE_NOTATIONS:
+        return _read_date(cell, notation)
+    number = parse_number(cell, "," if notation == "decimal comma" else ".")
+    return math.nan if number is None else number
 
 
 def _read_date(cell: str, notation: Notation) -> float:
@@ -102,4 +112,7 @@ def _read_date(cell: str, notation: Notation) -> float:
     year, month, day = map(int, parts.group(*order))
     if year < 100:
         year += 2000 if year < 69 else 1900
-    return date(year, month, day).toordinal()
+    try:
+        return date(year, month, day).toordinal()
+    except ValueError:
+        return math.nan

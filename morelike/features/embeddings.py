@@ -1,6 +1,5 @@
 """Sentence embeddings from an ONNX model, for the `morelike[semantic]` extra."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from morelike.errors import InvalidInput
+from morelike.parallel import thread_count
 
 EXTRA_MODULES = ("huggingface_hub", "onnxruntime", "tokenizers")
 # Fastest first.
@@ -28,7 +28,7 @@ def embed_texts(model: str, texts: Sequence[str]) -> np.ndarray:
     vectors = np.empty((len(texts), len(embed(""))), np.float32)
     # A quantised network scales its numbers to fit the whole batch, so a text's vector would depend on its
     # neighbours. One text a run is exact, needs no padding, and on a CPU is about as fast.
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(thread_count()) as pool:
         for row, vector in enumerate(pool.map(embed, texts)):
             vectors[row] = vector
     return vectors

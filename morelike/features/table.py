@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -12,7 +11,7 @@ from scipy.special import ndtr, ndtri
 
 from morelike.arrays import TINY
 from morelike.errors import InvalidInput
-from morelike.features.cells import DATE_NOTATIONS, GAPS, Cells, Notation, fold, likeliest_notation, listed, read_all
+from morelike.features.cells import DATE_NOTATIONS, GAPS, Cells, Notation, Table, fold, listed
 
 NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 PERSONAL_NAME = re.compile(r"(first|last|full|sur|user|given|family)?name|e?mail(address)?|(tele)?phone(number)?")
@@ -41,8 +40,8 @@ class Quantity:
     def is_value(self) -> list[bool]:
         return [True, False][: self.width]
 
-    def encode(self, cells: Sequence[str]) -> np.ndarray:
-        values = read_all(cells, self.notation)
+    def encode(self, cells: Cells) -> np.ndarray:
+        values = cells.as_numbers(self.notation)
         gaps = np.isnan(values)
         # A gap stands at the median, and only a gap is exactly 0.
         scores = np.where(gaps, 0, np.interp(values, self.knots, self.normal_scores) + TINY)
@@ -64,12 +63,13 @@ class Categories:
     def is_value(self) -> list[bool]:
         return [bool(value) for value in self.values]
 
-    def encode(self, cells: Sequence[str]) -> np.ndarray:
+    def encode(self, cells: Cells) -> np.ndarray:
         position = {value: column for column, value in enumerate(self.values)}
-        encoded = np.zeros((len(cells), self.width), np.float32)
-        for row, cell in enumerate(cells):
-            encoded[row, [position[value] for value in listed(cell) if value in position]] = 1
-        return encoded
+        texts, codes = cells.as_texts()
+        encoded = np.zeros((len(texts), self.width), np.float32)
+        for row, text in enumerate(texts):
+            encoded[row, [position[value] for value in listed(text) if value in position]] = 1
+        return np.asarray(encoded[codes])
 
 
 @dataclass(frozen=True)
@@ -82,13 +82,9 @@ class Columns:
         """The user's column behind each encoded column."""
         return [column.name for column in self.used for _ in range(column.width)]
 
-    def encode(self, cells: Cells) -> np.ndarray:
+    def encode(self, table: Table) -> np.ndarray:
         """Float32 rows without NaN, on scales that suit Euclidean distance."""
-        parts = []
-        for column in self.used:
-            distinct, codes = cells.packed(column.name)
-            parts.append(column.encode(distinct.tolist())[codes])
-        return np.hstack(parts, dtype=np.float32)
+        return np.hstack([column.encode(table[column.name]) for column in self.used], dtype=np.float32)
 
     def any_of(self, flags: np.ndarray) -> np.ndarray:
         """For each encoded column, whether any from the same source is flagged."""
@@ -104,9 +100,9 @@ class Columns:
         return ", ".join(dict.fromkeys(compress(self.sources, flags)))
 
 
-def learn_columns(sample: Cells) -> Columns:
+def learn_columns(sample: Table) -> Columns:
     """What each column holds, from a random sample of the corpus."""
-    learned = {name: _learn(name, sample.column(name)) for name in sample.names}
+    learned = {name: _learn(name, sample[name]) for name in sample.names}
     used = [column for column in learned.values() if column]
     if not used:
         raise InvalidInput(
@@ -117,22 +113,23 @@ def learn_columns(sample: Cells) -> Columns:
     return Columns(used, [name for name, column in learned.items() if not column])
 
 
-def _learn(name: str, cells: list[str]) -> Quantity | Categories | None:
-    filled = [cell for cell in cells if cell not in GAPS]
+def _learn(name: str, cells: Cells) -> Quantity | Categories | None:
+    texts, codes = cells.as_texts()
+    spelled = [texts[code] for code in codes.tolist()]
+    filled = [text for text in spelled if text not in GAPS]
     distinct = len(set(filled))
     # A `phone` column with few values says whether someone has one.
     if not filled or (PERSONAL_NAME.fullmatch(fold(name)) and distinct > 12):
         return None
     if CODE_WORDS.isdisjoint(word.lower() for word in NAME_WORD.findall(name)[-1:]):
-        probe = filled[:: 1 + len(filled) // 1000]
-        notation = likeliest_notation(probe)
-        if np.isfinite(read_all(probe, notation)).mean() >= 0.8:
-            return _learn_quantity(name, cells, notation)
-    return _learn_categories(name, cells, mostly_unique=distinct >= 0.9 * len(filled))
+        notation = cells.likeliest_notation()
+        values = cells.as_numbers(notation)
+        if np.isfinite(values).sum() >= 0.8 * len(filled):
+            return _learn_quantity(name, values, notation)
+    return _learn_categories(name, spelled, mostly_unique=distinct >= 0.9 * len(filled))
 
 
-def _learn_quantity(name: str, cells: list[str], notation: Notation) -> Quantity | None:
-    values = read_all(cells, notation)
+def _learn_quantity(name: str, values: np.ndarray, notation: Notation) -> Quantity | None:
     known = np.sort(values[~np.isnan(values)])
     has_gaps = len(known) < len(values)
     if (known[0] == known[-1] and not has_gaps) or (notation not in DATE_NOTATIONS and _are_serial_numbers(known)):

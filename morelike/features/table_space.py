@@ -11,14 +11,14 @@ from morelike.arrays import spread
 from morelike.document import Document, Keyed
 from morelike.duplicates import Fingerprints, fingerprint_rows
 from morelike.errors import InvalidInput
-from morelike.features.cells import Cells
+from morelike.features.cells import Table
 from morelike.features.space import Rows, Space, keys_of
 from morelike.features.table import Columns, learn_columns
 from morelike.progress import Progress
 
 SAMPLE_ROWS = 20_000
 
-Packed = tuple[np.ndarray, Fingerprints, Cells]
+Packed = tuple[np.ndarray, Fingerprints, Table]
 
 
 @dataclass(frozen=True)
@@ -71,18 +71,18 @@ def learn_table_space(batches: Iterable[Keyed], size: int, progress: Progress) -
         waiting.append(_pack(batch))
         seen += len(batch)
         progress("reading columns", min(1, seen / size))
-    cells = Cells(sample)
-    columns = learn_columns(cells)
-    encoded = columns.encode(cells)
+    table = Table(sample)
+    columns = learn_columns(table)
+    encoded = columns.encode(table)
     return TableSpace(columns, encoded.mean(axis=0), encoded.var(axis=0)), [_encode(columns, each) for each in waiting]
 
 
 def _pack(batch: Keyed) -> Packed:
     documents = list(batch.values())
-    return keys_of(batch), fingerprint_rows(documents), Cells(documents)
+    return keys_of(batch), fingerprint_rows(documents), Table(documents)
 
 
 def _encode(columns: Columns, packed: Packed) -> Rows:
-    keys, prints, cells = packed
+    keys, prints, table = packed
     nothing = sparse.csr_array((len(keys), 0), dtype=np.float32)
-    return Rows(keys, prints, columns.encode(cells), *[nothing] * 4)
+    return Rows(keys, prints, columns.encode(table), *[nothing] * 4)

@@ -42,6 +42,16 @@ def test_numbers_read_the_same_however_they_are_written(write):
     assert encoded(written, corpus=AMOUNTS) == pytest.approx(encoded(AMOUNTS), abs=1e-4)
 
 
+def test_a_number_is_not_read_in_the_notation_of_the_corpus():
+    corpus = [f"{amount:.3f}".replace(".", ",") for amount in AMOUNTS]
+    assert encoded([750.125], corpus) == encoded(["750,125"], corpus)
+
+
+def test_codes_read_the_same_as_numbers_and_as_text():
+    space = space_of(table(store_id=[1, 2, 3] * 5))
+    assert space.embed_list(table(store_id=["1", 2.0, "3.0"])).dense.tolist() == np.eye(3).tolist()
+
+
 @pytest.mark.parametrize("pattern", ["%Y-%m-%d", "%Y-%m-%dT10:30:00Z", "%d.%m.%Y", "%m/%d/%y", "%d/%m/%Y 08:00"])
 def test_dates_keep_their_order(pattern):
     assert encoded([day.strftime(pattern) for day in DAYS])[:, 0].argsort().tolist() == np.argsort(DAYS).tolist()
