@@ -15,6 +15,7 @@ from morelike.arrays import spread, stack, unit_rows, unit_sparse_rows, with_dat
 from morelike.document import Document, Keyed
 from morelike.duplicates import Fingerprints, fingerprint
 from morelike.errors import InvalidInput
+from morelike.features.footers import without_footer
 from morelike.features.neighbours import Landmarks, keywords_of, place_landmarks
 from morelike.features.space import Rows, Space, keys_of
 from morelike.features.terms import Vocabulary, count_terms, learn_vocabulary
@@ -131,7 +132,7 @@ def _part(document: Document, view: str) -> str:
 def _count(views: Sequence[str] | None, embedding: str | None, batch: Keyed) -> Counted:
     documents = list(batch.values())
     titles = tokenize([document.title for document in documents])
-    texts = tokenize([document.text for document in documents])
+    texts = tokenize([without_footer(document.text) for document in documents])
     if views is None:
         urls = tokenize(["" if document.text else _url_words(document) for document in documents])
         counts = [count_terms([titles, titles, texts, urls])]  # a title says more than a sentence does
