@@ -19,7 +19,7 @@ def check_output(request: Request) -> None:
     writer_for_path(path).write([], path.stem, request.kind)
     if not os.access(path.parent, os.W_OK):
         raise InvalidInput("unwritable_file", f"Cannot write {path}: its folder is missing or read-only.")
-    if path.exists() and any(each.exists() and path.samefile(each) for each in request.inputs):
+    if path.exists() and any(path.resolve().is_relative_to(each.resolve()) for each in request.inputs):
         raise InvalidInput("unwritable_file", f"{path} is one of the inputs. Write the results to another file.")
 
 

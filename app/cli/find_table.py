@@ -1,15 +1,19 @@
 """The results of `morelike find` as a table on a terminal."""
 
+from itertools import islice
+
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from app.cli.find_search import Found
 from app.cli.find_words import one_line
+from morelike.document import Document
 from morelike.formats.entry import Entry
 
 FEWEST_ROWS = 5
 TERMS_SHOWN = 5
+VALUES_SHOWN = 3
 FRAME_LINES = 7  # the header, the cut, the hint and the next prompt
 
 
@@ -48,8 +52,13 @@ def _described(found: Found, entry: Entry) -> Text:
     document, terms = entry.document, [each["term"] for each in entry.result["reasons"]["terms"][:TERMS_SHOWN]]
     if found.request.kind == "table":
         terms = [f"{column}={document.fields.get(column, '')}" for column in terms]
-    title = document.title or document.text[:200] or document.url or document.id
+    title = document.title or document.text[:200] or document.url or _row_name(document)
     origin = f"  {entry.result['collection']}" if len(found.request.searched) > 1 else ""
     return Text.assemble(
         (one_line(title), "bold"), "\n", (one_line(", ".join(terms)), "cyan"), (one_line(origin), "dim")
     )
+
+
+def _row_name(row: Document) -> str:
+    """Its first values go with its id, which may be only a hash."""
+    return " · ".join([row.id, *map(str, islice(row.fields.values(), VALUES_SHOWN))])

@@ -3,13 +3,13 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MILLISECONDS = 60_000
+PATIENCE_MILLISECONDS = 30_000
 
 
 @pytest.fixture(scope="session")
 def server(deploy):
     """The front doors use the public API alone, so one mode will do."""
-    with deploy("embedded") as deployment:
+    with deploy("embedded", fetch_networks="127.0.0.1/32") as deployment:
         yield deployment
 
 

@@ -126,6 +126,7 @@ def test_a_mistake_gets_one_line(arguments, advice):
 def test_an_input_is_never_overwritten(tmp_path):
     (pile := tmp_path / "pile.jsonl").write_bytes(PAPERS.read_bytes())
     assert "one of the inputs" in run(LIKED, pile, "-o", pile).stderr
+    assert "one of the inputs" in run(LIKED, tmp_path, "-o", pile).stderr
     assert pile.read_bytes() == PAPERS.read_bytes()
 
 

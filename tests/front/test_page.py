@@ -1,9 +1,11 @@
+import json
 import re
 
 from playwright.sync_api import expect
 
 from tests.front.samples import LABELED, PAPERS, csv_rows, is_on_pollinators, write_bookmarks, write_people
 from tests.service.client import about, unique
+from tests.service.pages import SENTENCE, held_page
 
 
 def button(scope, name):
@@ -41,14 +43,14 @@ def test_from_upload_to_feedback_to_export(page, server, tmp_path):
     assert cards.locator("h3").all_inner_texts()[:4] == titles[:4]
     expect(button(cards.nth(2), "Relevant")).to_have_attribute("aria-pressed", "true")
 
-    page.get_by_label("The cut").press("End")
+    page.get_by_role("slider").press("End")
     expect(page.locator(".headline")).to_have_text("159 of 159 are above the cut")
     rows = export(page, tmp_path / "list.csv")
     assert (rows[0]["title"], len(rows)) == (titles[2], 158)
 
     page.get_by_label("Filter by words").fill("orchards")
     button(page, "Filter by field").click()
-    page.get_by_label("Field").select_option("year")
+    page.get_by_role("combobox", name="Field").select_option("year")
     page.get_by_label("Test").select_option(">=")
     page.get_by_label("Value").fill("2020")
     button(page, "Apply").click()
@@ -89,6 +91,28 @@ def test_one_folder_of_bookmarks(page, server, tmp_path):
     page.get_by_label("Use as examples").select_option("folder=Recipes")
     button(page, "Find more like these").click()
     expect(page.locator(".card h3 a").first).to_have_attribute("href", re.compile("cooking-1"))
+
+
+def test_dropped_links_get_their_pages_and_an_import_can_be_canceled(page, server):
+    drop = """(zone, line) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([line], "comets.jsonl"));
+        zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    with held_page() as site, server.client() as api:
+        page.goto(server.url)
+        page.locator(".drop").first.evaluate(drop, json.dumps(site.link))
+        button(page, "Download the missing pages").click()
+        expect(page.get_by_text("Fetching…")).to_be_visible()
+        button(page, "Cancel").click()
+        button(page, "Try again").click()
+        site.released.set()
+        button(page, "Download the missing pages").click()
+        expect(page.get_by_text("Read 1 record")).to_be_visible()
+        assert SENTENCE in api.read("/collections/comets/documents/link")["text"]
+        with page.expect_response(lambda response: response.request.method == "DELETE"):
+            button(page, "Remove").click()
+        assert api.get("/collections/comets").status_code == 404
 
 
 def test_a_table_is_offered_when_there_is_no_text(page, server, tmp_path):

@@ -9,11 +9,25 @@ const BYLINE_FIELDS = ["authors", "venue", "year", "folder"];
 const SNIPPET_CHARS = 300;
 const TERMS_SHOWN = 6;
 const COLUMNS_SHOWN = 8;
+const HEADING_CHARS = 70;
+const HEADING_VALUES = 3;
+const DERIVED_ID = /^[0-9a-f]{16}$/;
 // In scripts that put spaces between words, a term must not be marked inside another word.
 const SPACED = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{sc=Arabic}\\p{sc=Hebrew}\\d]";
 
 export const documentPath = ({ collection, id }) => path`/collections/${collection}/documents/${id}`;
-export const titleOf = (item) => item.title || item.url || item.id;
+
+/** Without a title, an address or an id of the user's, a document goes by how it begins. */
+export function titleOf({ title, url, id, snippet, text = snippet, fields = {} }) {
+  if (title || url || !DERIVED_ID.test(id)) return title || url || id;
+  const beginning = text
+    ? `${text
+        .trim()
+        .slice(0, HEADING_CHARS)
+        .replace(/(\n.*| \S*)$/s, "")}…`
+    : "";
+  return beginning || Object.values(fields).slice(0, HEADING_VALUES).map(fieldText).join(" · ") || id;
+}
 
 export function card(item, { kind, showsCollection, actions, opened }) {
   const terms = item.reasons?.terms.slice(0, TERMS_SHOWN).map(({ term }) => term) ?? [];
@@ -33,7 +47,7 @@ export function card(item, { kind, showsCollection, actions, opened }) {
     h("div.top", h("h3", { dir: "auto" }, outsideLink(item.url, marked(titleOf(item), terms))), verdict(item)),
     h("p.byline", byline(item, kind, showsCollection).join(" · ")),
     body,
-    item.reasons && reasons(terms, item.reasons.examples[0]),
+    item.reasons && reasons(kind === "table" ? [] : terms, item.reasons.examples[0]),
     h("div.row.actions", actions, !opened && opener),
   );
 }
@@ -76,7 +90,8 @@ function verdict({ label, probability, score }) {
 }
 
 function reasons(terms, nearest) {
-  const closest = nearest && h("span.nearest", "Closest to ", h("i", titleOf(nearest)));
+  const closest =
+    nearest && !DERIVED_ID.test(titleOf(nearest)) && h("span.nearest", "Closest to ", h("i", titleOf(nearest)));
   return h("p.reasons", termChips(terms), closest);
 }
 

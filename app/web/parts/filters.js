@@ -4,9 +4,9 @@ import { get, path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { remember } from "../lib/routes.js";
 import { ask, field, option } from "./controls.js";
-import { toast } from "./notices.js";
 
 const SIGNS = { "=": "is", "!=": "is not", ">=": "is at least", "<=": "is at most" };
+const IMPORTED = { name: "(day of import)", values: [] };
 const TYPING_MILLISECONDS = 250;
 
 /** The fields that conditions can name, each with its commonest values. */
@@ -19,12 +19,17 @@ export function chip(label, onRemove) {
   return h("span.chip", h("span", label), h("button", { onclick: onRemove, "aria-label": `Remove ${label}` }, "×"));
 }
 
-/** `values` always holds the API's `words` and `where`. The view places the three elements. */
+/** `values` always holds the API's `words`, `where` and `since`. The view places the three elements. */
 export function filters(query, collections, onChange) {
-  const values = { words: query.get("words"), where: query.getAll("where") };
+  const values = { words: query.get("words"), where: query.getAll("where"), since: query.get("since") };
   const chips = h("div.row.chips");
   const without = (condition) => change({ where: values.where.filter((each) => each !== condition) });
-  const showChips = () => fill(chips, ...values.where.map((condition) => chip(condition, () => without(condition))));
+  const showChips = () =>
+    fill(
+      chips,
+      values.where.map((condition) => chip(condition, () => without(condition))),
+      values.since && chip(`imported since ${values.since}`, () => change({ since: null })),
+    );
   const change = (changes) => {
     remember(Object.assign(values, changes));
     showChips();
@@ -38,18 +43,21 @@ export function filters(query, collections, onChange) {
   const label = "Filter by words";
   const words = h("input", { type: "search", placeholder: label, "aria-label": label, value: values.words, oninput });
   const onclick = async () => {
-    const condition = await askCondition(collections);
-    if (condition) change({ where: [...new Set([...values.where, condition])] });
+    const condition = await askCondition(collections, [IMPORTED]);
+    if (condition?.startsWith(IMPORTED.name)) change({ since: condition.split("=")[1] });
+    else if (condition) change({ where: [...new Set([...values.where, condition])] });
   };
   showChips();
   return { values, words, chips, button: h("button", { type: "button", onclick }, "Filter by field") };
 }
 
-export async function askCondition(collections) {
-  const fields = (await Promise.all(collections.map(fieldsOf))).flat();
-  if (!fields.length) return toast("These documents have no fields to filter by.");
+export async function askCondition(collections, extraFields = []) {
+  const fields = [...(await Promise.all(collections.map(fieldsOf))).flat(), ...extraFields];
   const suggestions = h("datalist", { id: "field-values" });
   const suggest = () => {
+    signs.disabled = names.value === IMPORTED.name;
+    value.type = signs.disabled ? "date" : "text";
+    if (signs.disabled) signs.value = ">=";
     const values = fields.filter(({ name }) => name === names.value).flatMap(({ values }) => values);
     fill(suggestions, ...[...new Set(values.map(({ value }) => value))].map((value) => option(value)));
   };
@@ -60,5 +68,5 @@ export async function askCondition(collections) {
   suggest();
   const content = [field("Field", names), field("Test", signs), field("Value", value), suggestions];
   const chosen = await ask("Filter by field", content, "Apply");
-  return chosen && chosen.name + chosen.sign + chosen.value;
+  return chosen && chosen.name + signs.value + chosen.value;
 }

@@ -1,7 +1,7 @@
 // An import's report.
 
 import { h } from "../lib/dom.js";
-import { counted, number } from "../lib/words.js";
+import { counted, listed, number } from "../lib/words.js";
 import { notice } from "./notices.js";
 
 const OUTCOMES = { created: "new", updated: "updated", duplicates: "repeated", skipped: "skipped", failed: "failed" };
@@ -14,9 +14,12 @@ export function importReport(report) {
   const problems = report.problems.map(({ file, record, reason }) =>
     h("li", h("b", file, record && `, record ${record}`), `: ${reason}`),
   );
+  const renamed = Object.entries(report.columns).filter(([part, column]) => part !== column.toLowerCase());
+  const mapping = renamed.map(([part, column]) => `${part} from “${column}”`);
   return h(
     "div.stack.tight.report",
     h("p.muted", `Read ${counted(report.received, "record")} as ${report.format}: ${tally}.`),
+    mapping.length > 0 && h("p.muted", `Took the ${listed(mapping)}.`),
     report.warnings.map((warning) => notice("warning", warning.replace(API_ADVICE, ""))),
     problems.length > 0 && h("details", h("summary", counted(problems.length, "problem")), h("ul.problems", problems)),
   );

@@ -6,7 +6,7 @@ import { counted, freeName, nounFor, number } from "../lib/words.js";
 import { ask, field, option } from "./controls.js";
 import { askCondition, fieldsOf } from "./filters.js";
 import { runImport } from "./importing.js";
-import { notice } from "./notices.js";
+import { notice, progressBar } from "./notices.js";
 import { importReport } from "./report.js";
 
 const MOST_CHOICES = 30;
@@ -59,6 +59,7 @@ export class Source {
 
   async #load() {
     this.collection = null;
+    fill(this.body, progressBar().element);
     this.onChange();
     try {
       if (this.files) await this.#import();
@@ -70,8 +71,11 @@ export class Source {
       delete this.options.fetch;
       const mayBeTable = this.setup.kind === "text" && error.message.includes("kind=table");
       const asTable = mayBeTable && this.#button("Read as a table", () => this.setup.choose("kind", "table"));
+      const complaint = mayBeTable
+        ? notice("warning", error.message.replace(/Name one with.*/, "Read it as a table, or name its text column."))
+        : notice("error", error.message);
       const retry = this.#button("Try again", () => this.load());
-      fill(this.body, notice("error", error.message), h("div.row", asTable || retry, this.#columnsButton()));
+      fill(this.body, complaint, h("div.row", asTable || retry, this.#columnsButton()));
     }
     this.onChange();
   }

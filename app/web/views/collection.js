@@ -22,7 +22,7 @@ export async function collectionView({ name, query }) {
   const { element, filter } = await explorer({ collections: [name], kind, query, link });
   const scopes = () => [
     ["The whole collection", {}],
-    ...(filter.values.where.length ? [["What passes the filters", filter.values]] : []),
+    ...(filter.values.where.length || filter.values.since ? [["What passes the filters", filter.values]] : []),
   ];
   const adding = addingPanel(name, kind);
   return h(
