@@ -147,7 +147,13 @@ class Postgres(Database):
             connect_args={"client_encoding": "utf8", "prepare_threshold": None, **POSTGRES_TIMEOUTS},
             **POOL,
         )
+        event.listen(self.engine, "connect", self._configure)
         event.listen(self.engine, "checkout", self._refuse_closed)
+
+    @staticmethod
+    def _configure(connection: Any, _: object) -> None:
+        # Until it has analysed a new collection, Postgres would gather and sort all of it for each batch of a scan.
+        connection.execute("SET enable_bitmapscan = off; SET jit = off")
 
     @staticmethod
     def _refuse_closed(connection: Any, *_: object) -> None:

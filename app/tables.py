@@ -89,7 +89,8 @@ documents = Table(
     Column("label", Text),
     _required("fields", Text),  # JSON, passed to clients unparsed
     _required("text", Text),
-    Index(None, "collection", "id"),
+    # The id comes first. Else Postgres, which takes a new collection for empty, would look for ids by reading it all.
+    Index(None, "id", "collection"),
 )
 
 # When the documents from `first_key` on were published.

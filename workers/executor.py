@@ -6,6 +6,7 @@ progress several times a second, which also shows that it is alive, and then the
 
 import gc
 import json
+import mmap
 import os
 import queue
 import sys
@@ -20,6 +21,7 @@ from app.backend import Backend
 from app.errors import problem_for
 from app.services.queue import Superseded, resume
 from app.settings import Settings
+from morelike.limits import MIB
 from workers.handlers import HANDLERS
 
 PULSE_SECONDS = 0.2
@@ -81,9 +83,17 @@ def main() -> None:
         except Superseded:
             pass
         except Exception as error:
-            problem = problem_for(error)
+            problem = problem_for(MemoryError() if _is_starved(error, settings.job_memory_bytes) else error)
         pipe.finish(problem)
         backend.trim_caches()
+
+
+def _is_starved(error: Exception, limit: int | None) -> bool:
+    """Close to the limit, starting a thread or loading a library fails under another name."""
+    if not (limit and sys.platform == "linux" and isinstance(error, RuntimeError | ImportError)):
+        return False
+    data_pages = int(Path("/proc/self/statm").read_text().split()[5])
+    return data_pages * mmap.PAGESIZE > limit - 64 * MIB
 
 
 def _limit_memory(limit: int | None) -> None:

@@ -1,17 +1,20 @@
 """Scoring an import's new documents under the models that search its collection, before either is published."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from sqlalchemy import Connection
 
+from app.backend import Backend
 from app.database import Record
 from app.services import collections, indexes, snapshots, versions
 from app.services.queue import Attempt
 from app.services.snapshots import Snapshot
 from app.services.staging import Staging
-from morelike.index import Index
+from morelike.arrays import take
+from morelike.index import Rows
 
 
 @dataclass
@@ -46,13 +49,25 @@ def score_arrivals(attempt: Attempt, staging: Staging) -> Scored:
 def _score(attempt: Attempt, staging: Staging, index_key: int, sharing: list[Snapshot], scored: Scored) -> None:
     backend, job, corpus = attempt.workspace.backend, attempt.job.key, sharing[0].corpus
     row = indexes.caught_up(backend, corpus, indexes.by_key(backend, index_key), job)
-    index, arrivals = indexes.load(backend, corpus, row), indexes.embed(backend, row, [staging.keys])
+    published = row.published | {str(staging.collection.key): staging.end}
+    index, extension = indexes.load(backend, corpus, row), indexes.extend(backend, row, [staging.keys], published, job)
+    # Out first, or an updated document would fold into its old self and keep that score. Out again at the end,
+    # since one import may both add and update a document.
     replaced = np.array(staging.replaced, np.int64)
-    rankings = [snapshot.ranking for snapshot in sharing]
-    for rows in arrivals:
+    rankings = [snapshot.ranking.without(replaced) for snapshot in sharing]
+    for rows in _arrivals(backend, extension, staging.keys):
         rankings = [each.model.admit(ranking, index, rows) for each, ranking in zip(sharing, rankings, strict=True)]
-        index = Index(index.space, [*index.segments, rows], index.absent)
+        index = replace(index, segments=[*index.segments, rows])
     for snapshot, ranking in zip(sharing, rankings, strict=True):
         scored.rankings.append((snapshot.version, backend.artifacts.save(ranking.without(replaced), job)))
-    published = row.published | {str(staging.collection.key): staging.end}
-    scored.extensions.append(indexes.extend(backend, row, arrivals, published, job))
+    scored.extensions.append(extension)
+
+
+def _arrivals(backend: Backend, extension: indexes.Extension, keys: range) -> Iterator[Rows]:
+    """Mapped from their saved segments, so that an import of any size fits in memory."""
+    earlier = {artifact for artifact, _ in extension.row.segments}
+    for artifact, _ in extension.segments:
+        if artifact not in earlier:
+            rows = backend.artifacts.load(artifact, Rows)
+            is_new = (rows.keys >= keys.start) & (rows.keys < keys.stop)
+            yield rows if is_new.all() else take(rows, np.flatnonzero(is_new))

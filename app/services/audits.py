@@ -45,7 +45,7 @@ def get(workspace: Workspace, name: str, limit: int) -> Json:
     blind: dict[int, Json] = {key: {} for key in pending[:limit].tolist()}
     return {
         "size": len(audit.sample),
-        "judged": sum(key in snapshot.verdicts for key in audit.sample.tolist()),
+        "judged": len(audit.sample) - len(pending),
         "pending": len(pending),
         "min_judged": MIN_JUDGED,
         "items": items.results(workspace.backend.database, snapshot.names, snapshot.ranking, blind, None),

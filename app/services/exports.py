@@ -33,7 +33,9 @@ class CollectionExport(Filter, ExportFormat):
 
 
 class ResultExport(Selector, ExportFormat):
-    limit: int | None = Field(None, ge=1, lt=2**31, description=f"By default all, or {FEED_ENTRIES} in a feed.")
+    limit: int | None = Field(
+        None, ge=1, lt=2**31, description=f"By default all, or {FEED_ENTRIES} in a feed without `since`."
+    )
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def of_results(workspace: Workspace, name: str, query: ResultExport) -> Download
         # The reading list: first what the user has judged relevant, then what is still to read.
         liked = listings.select(snapshot, query.model_copy(update={"relevant": True}), "only", cut)
         listing = Listing(listing.ranking, np.concatenate([liked.positions, listing.positions]))
-    limit = query.limit or (FEED_ENTRIES if query.format == "atom" else None)
+    limit = query.limit or (FEED_ENTRIES if query.format == "atom" and not query.since else None)
     entries = _result_entries(
         snapshot, Listing(listing.ranking, listing.positions[:limit]), cut, query.explainer(snapshot)
     )

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from app import artifacts
@@ -106,21 +107,19 @@ def ready(backend: Backend, corpus: Corpus, progress: Progress = silent, job: in
 def caught_up(backend: Backend, corpus: Corpus, row: Record, job: int | None) -> Record:
     while missing := corpus.missing_from(row):
         published = {key: max(end, row.published[key]) for key, end in corpus.published.items()}
-        extension = extend(backend, row, embed(backend, row, missing), published, job)
+        extension = extend(backend, row, missing, published, job)
         with backend.database.write(durable=False) as db:
             extension.publish(db)
         row = by_key(backend, row.key)
     return row
 
 
-def embed(backend: Backend, row: Record, ranges: Sequence[range]) -> list[Rows]:
-    space = space_of(backend, row)
-    return [space.embed(batch) for keys in ranges for batch in store.stream(backend.database, keys, SEGMENT_DOCUMENTS)]
-
-
-def extend(backend: Backend, row: Record, new: list[Rows], published: dict[str, int], job: int | None) -> Extension:
-    segments: list[tuple[str, int]] = [(artifact, size) for artifact, size in row.segments]
-    for rows in new:
+def extend(
+    backend: Backend, row: Record, new: Sequence[range], published: dict[str, int], job: int | None
+) -> Extension:
+    space, segments = space_of(backend, row), [(artifact, size) for artifact, size in row.segments]
+    for batch in chain.from_iterable(store.stream(backend.database, keys, SEGMENT_DOCUMENTS) for keys in new):
+        rows = space.embed(batch)
         # Joining only segments of like size keeps them few, at a cost that follows the new documents.
         while segments and segments[-1][1] <= min(2 * len(rows), SEGMENT_DOCUMENTS - len(rows)):
             rows = stack([backend.artifacts.load(segments.pop()[0], Rows), rows])
@@ -135,12 +134,20 @@ def space_of(backend: Backend, row: Record) -> Space:
 
 def load(backend: Backend, corpus: Corpus, row: Record) -> Index:
     def assemble() -> Index:
-        with backend.database.read() as db:
-            absent = store.removed(db, (each.key for each in corpus.collections))
         segments = [backend.artifacts.load(artifact, Rows) for artifact, _ in row.segments]
-        return Index(space_of(backend, row), segments, absent)
+        return Index(space_of(backend, row), segments, removed(backend, corpus))
 
     return backend.indexes.get(row.key, (row.extensions, corpus.revision), assemble)
+
+
+def removed(backend: Backend, corpus: Corpus) -> np.ndarray:
+    """The keys of the documents that have been deleted or replaced."""
+
+    def read() -> np.ndarray:
+        with backend.database.read() as db:
+            return store.removed(db, (each.key for each in corpus.collections))
+
+    return backend.scans.get(("removed", corpus.signature), corpus.revision, read, lambda keys: keys.nbytes)
 
 
 def prepare(db: Connection, workspace: Workspace, collection: Record) -> Record:

@@ -1,5 +1,6 @@
 """Models: trained, trained again, described and deleted."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -9,6 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from app import tables
 from app.backend import Workspace
 from app.database import NOW, Record
+from app.errors import Conflict
 from app.services import items, jobs, snapshots, versions
 from app.services.snapshots import Snapshot
 from app.services.specs import ROLES, Spec
@@ -54,6 +56,14 @@ def next_training(db: Connection, workspace: Workspace, row: Record, delay: floa
     if last and last[0].type == "train" and (job := jobs.postpone(db, last[0], delay)):
         return job
     return _enqueue_training(db, workspace, row, None, delay)
+
+
+def check_linked(db: Connection, row: Record, found: Mapping[str, Record]) -> None:
+    """A collection whose first import failed is gone, and another may have taken its name since the request."""
+    linked = set(db.scalars(select(model_collections.c.collection).filter_by(model=row.key)))
+    if strangers := [name for name, collection in found.items() if collection.key not in linked]:
+        message = f"The import into {strangers[0]!r} that this training waited for did not succeed. Train again."
+        raise Conflict("collection_replaced", message)
 
 
 def get(workspace: Workspace, name: str) -> Json:

@@ -150,9 +150,9 @@ def _load(backend: Backend, row: Record, number: int) -> Snapshot:
             raise VersionGone
         spec = Spec.model_validate(version.spec)
         corpus = spec.corpus_of(found)
-        removed = store.removed(db, (collection.key for collection in corpus.collections))
         marks = {} if spec.labeled else marks_on(db, row.key, corpus)
     model, stored = backend.artifacts.load(version.trained, Model), backend.artifacts.load(version.ranking, Ranking)
+    removed = indexes.removed(backend, corpus)
     ranking = stored.without(removed) if len(removed) else stored
     by_key = {collection.key: collection for collection in found.values()}
     return Snapshot(backend, row, version, spec, by_key, corpus, model, stored, ranking, marks)

@@ -32,7 +32,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
-    op.create_index("ix_documents_collection_id", "documents", ["collection", "id"])
+    op.create_index("ix_documents_id_collection", "documents", ["id", "collection"])
     op.create_table(
         "indexes",
         sa.Column("key", KEY, nullable=False),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from app.backend import Backend
 from app.database import Record
-from app.services import filters, indexes, snapshots, versions
+from app.services import filters, indexes, models, snapshots, versions
 from app.services.queue import Attempt
 from app.services.specs import ROLES, Role, Spec
 from morelike.audit import Audit
@@ -23,6 +23,7 @@ def run(attempt: Attempt) -> None:
         previous = snapshots.version_of(db, row)
         spec = Spec.model_validate(job.payload["spec"] or (previous and previous.spec))
         found = spec.find_collections(db, workspace)
+        models.check_linked(db, row, found)
         spec.check_sizes(found)
         corpus = spec.corpus_of(found)
         marks = {} if spec.labeled else snapshots.marks_on(db, row.key, corpus)
