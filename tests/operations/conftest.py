@@ -6,7 +6,7 @@ from tests.service.servers import Deployment, Postgres, Redis
 FRAGILE = {"job_slots": 1, "job_lease_seconds": 3, "fetch_networks": "127.0.0.1/32", "max_fetch_seconds": 120}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def victim(deploy, mode):
     """A deployment whose processes a test may hurt, as long as it starts them again."""
     with deploy(mode, **FRAGILE) as deployment:

@@ -52,11 +52,15 @@ def database_of(deployment):
         database.engine.dispose()
 
 
+def look_up(deployment, statement):
+    with database_of(deployment) as database, database.read() as db:
+        return db.scalar(statement)
+
+
 def stored_rows(deployment, collection):
     """Those that clients cannot see count too."""
     owner = select(tables.collections.c.key).filter_by(name=collection).scalar_subquery()
-    with database_of(deployment) as database, database.read() as db:
-        return db.scalar(select(func.count()).where(tables.documents.c.collection == owner))
+    return look_up(deployment, select(func.count()).where(tables.documents.c.collection == owner))
 
 
 @contextmanager

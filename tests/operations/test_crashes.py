@@ -2,12 +2,14 @@
 
 import signal
 import time
-from contextlib import suppress
 
 import httpx
 import pytest
+from sqlalchemy import select
 
-from tests.operations.faults import child_of, frozen, half_done_import, has_ended, kill, restart, stored_rows
+from app.chunks import CHUNK_BYTES
+from app.tables import artifacts
+from tests.operations.faults import child_of, frozen, half_done_import, has_ended, kill, look_up, restart, stored_rows
 from tests.service.client import about, as_lines, ids, mixed, problem, unique
 from tests.service.servers import eventually
 
@@ -16,17 +18,17 @@ def jobs_about(api, subject):
     return [job for job in api.all("/jobs") if job["subject"] == subject]
 
 
+def attempts_over(deployment, job):
+    return sum((line["event"], line.get("job_id")) == ("job left", job["id"]) for line in deployment.log_lines())
+
+
 def test_the_api_is_killed_during_an_upload_and_right_after_a_202(victim):
     name, documents = unique("papers"), about("space", 300)
     path, retry = f"/collections/{name}/imports", {"Idempotency-Key": unique("key")}
 
-    def has_written_some():
-        with suppress(FileNotFoundError):
-            return any(draft.stat().st_size for draft in victim.folder.rglob("*.draft"))
-
     def cut_off():
-        yield as_lines(documents) * 30
-        eventually(has_written_some)
+        yield as_lines(documents) + b"\n" * 2 * CHUNK_BYTES
+        eventually(lambda: look_up(victim, select(artifacts.c.id).where(artifacts.c.size >= CHUNK_BYTES)))
         kill(victim.api)
         yield as_lines(documents)
 
@@ -81,12 +83,11 @@ def test_a_child_is_killed_during_a_training(victim):
 def test_a_worker_frozen_past_its_lease_leaves_no_effect_when_it_wakes(victim):
     relief = victim.new_worker(unique("worker")) if victim.postgres else victim.new_api(unique("api"))
     with half_done_import(victim) as held:
-        child = child_of(victim.worker)
         with frozen(victim, victim.worker), relief:
             assert held.page.asked.wait(60)
             held.page.released.set()
-            eventually(lambda: "job left" in relief.log.read_text())
-        eventually(lambda: has_ended(child) or victim.worker.log.read_text().count(held.job["id"]) > 2)
+            eventually(lambda: attempts_over(victim, held.job) == 1)
+        eventually(lambda: attempts_over(victim, held.job) == 2)
         assert held.finish()["attempts"] == 2
         assert stored_rows(victim, held.collection) == len(held.visible())
 

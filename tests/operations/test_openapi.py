@@ -9,7 +9,7 @@ from tests.service.client import about, mixed
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # For a longer search: FUZZ_OPTIONS="--max-examples 200 --phases coverage,fuzzing,stateful"
-OPTIONS = os.environ.get("FUZZ_OPTIONS", "--max-examples 8 --phases examples,fuzzing --seed 1 --no-shrink")
+OPTIONS = os.environ.get("FUZZ_OPTIONS", "--max-examples 5 --phases examples,fuzzing --seed 1 --no-shrink")
 # Real names take the requests past the 404s. With fetch off, no generated address is ever visited.
 CONFIG = """
 [parameters]

@@ -1,6 +1,7 @@
 """Redis and Postgres go away under a running service."""
 
 import signal
+from datetime import datetime
 
 import pytest
 import redis
@@ -9,6 +10,7 @@ from app.broker import WAKE_TASK, celery_app
 from tests.operations.faults import half_done_import, restart
 from tests.service.client import about, problem
 from tests.service.servers import eventually
+from workers.runner import POLL_SECONDS
 
 
 def checks(api):
@@ -19,6 +21,14 @@ def wait_until_ready(api):
     eventually(lambda: all(checks(api).values()))
 
 
+def is_woken(api):
+    """Whether a job that follows another starts before the worker's next poll."""
+    for _ in range(2):
+        job = api.finish(api.send_import("woken", about("space", 1)))
+    waited = datetime.fromisoformat(job["started_at"]) - datetime.fromisoformat(job["created_at"])
+    return waited.total_seconds() < POLL_SECONDS / 4
+
+
 def test_redis_is_wiped_while_jobs_wait(cluster):
     with half_done_import(cluster) as held:
         waiting = held.api.send_import("waiting", about("space", 5))
@@ -27,6 +37,7 @@ def test_redis_is_wiped_while_jobs_wait(cluster):
             server.client_kill_filter(_type="pubsub")
         assert held.finish()["attempts"] == 1
         assert held.api.finish(waiting)["result"]["created"] == 5
+        eventually(lambda: is_woken(held.api))
 
 
 def test_a_message_is_delivered_many_times(cluster):
@@ -51,7 +62,7 @@ def test_jobs_run_without_redis(cluster, fault):
             cluster.redis.stop(signal.SIGKILL)
             restart(cluster.redis)
         wait_until_ready(api)
-        assert cluster.worker.popen.poll() is None
+        eventually(lambda: is_woken(api))
 
 
 def test_postgres_crashes_during_an_import(cluster):
