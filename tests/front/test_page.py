@@ -33,14 +33,14 @@ def test_from_upload_to_feedback_to_export(page, server, tmp_path):
     button(page, "Find more like these").click()
     cards = page.locator(".card")
     expect(cards).to_have_count(20)
-    titles = cards.locator("h3").all_inner_texts()
+    titles = cards.locator("h2").all_inner_texts()
     assert is_on_pollinators(cards.first.inner_text())
     assert cards.first.locator("mark").count() > 0
 
     button(cards.first, "Not relevant").click()
     page.keyboard.type("jjy")
     expect(page.get_by_text("Ranked again with your 2 marks.")).to_be_visible()
-    assert cards.locator("h3").all_inner_texts()[:4] == titles[:4]
+    assert cards.locator("h2").all_inner_texts()[:4] == titles[:4]
     expect(button(cards.nth(2), "Relevant")).to_have_attribute("aria-pressed", "true")
 
     page.get_by_role("slider").press("End")
@@ -90,7 +90,7 @@ def test_one_folder_of_bookmarks(page, server, tmp_path):
     begin(page, server, write_bookmarks(tmp_path / "links.html"))
     page.get_by_label("Use as examples").select_option("folder=Recipes")
     button(page, "Find more like these").click()
-    expect(page.locator(".card h3 a").first).to_have_attribute("href", re.compile("cooking-1"))
+    expect(page.locator(".card h2 a").first).to_have_attribute("href", re.compile("cooking-1"))
 
 
 def test_dropped_links_get_their_pages_and_an_import_can_be_canceled(page, server):
@@ -120,7 +120,7 @@ def test_a_table_is_offered_when_there_is_no_text(page, server, tmp_path):
     expect(button(page, "Read as a table")).to_have_count(2)
     button(page, "Read as a table").first.click()
     button(page, "Find more like these").click()
-    expect(page.locator(".card h3").first).to_contain_text("buyer")
+    expect(page.locator(".card h2").first).to_contain_text("buyer")
 
 
 def test_classes(page, server):
@@ -142,7 +142,7 @@ def test_documents_stay_text(page, server):
     card = page.locator(".card").first
     button(card, "Details").click()
     expect(card.locator("dt", has_text=markup)).to_be_visible()
-    expect(card.locator("h3")).to_have_text(markup)
+    expect(card.locator("h2")).to_have_text(markup)
     assert card.locator("img, b, a:not([href^='#'])").count() == 0
 
 

@@ -31,6 +31,8 @@ export function titleOf({ title, url, id, snippet, text = snippet, fields = {} }
 
 export function card(item, { kind, showsCollection, actions, opened }) {
   const terms = item.reasons?.terms.slice(0, TERMS_SHOWN).map(({ term }) => term) ?? [];
+  // A result that was marked relevant is an example itself.
+  const nearest = item.reasons?.examples.find(({ collection, id }) => collection !== item.collection || id !== item.id);
   const brief = () => (kind === "table" ? columns(item, terms, COLUMNS_SHOWN) : text(snippetOf(item), terms));
   const body = h("div.body", brief());
   const toggle = async () => {
@@ -44,10 +46,10 @@ export function card(item, { kind, showsCollection, actions, opened }) {
   return h(
     "article.card",
     { tabindex: -1 },
-    h("div.top", h("h3", { dir: "auto" }, outsideLink(item.url, marked(titleOf(item), terms))), verdict(item)),
+    h("div.top", h("h2", { dir: "auto" }, outsideLink(item.url, marked(titleOf(item), terms))), verdict(item)),
     h("p.byline", byline(item, kind, showsCollection).join(" · ")),
     body,
-    item.reasons && reasons(kind === "table" ? [] : terms, item.reasons.examples[0]),
+    item.reasons && reasons(kind === "table" ? [] : terms, nearest),
     h("div.row.actions", actions, !opened && opener),
   );
 }
@@ -82,10 +84,11 @@ function byline({ fields, url, collection, duplicates }, kind, showsCollection) 
   return [showsCollection && collection, ...known, URL.parse(url)?.hostname, copies].filter(Boolean);
 }
 
-function verdict({ label, probability, score }) {
-  if (label) return h("span.badge.label", label, probability && ` ${percent(probability)}`);
-  if (probability !== undefined)
-    return h("span.score", { title: "The chance that it is relevant" }, percent(probability));
+function verdict({ label, probability, score, judged }) {
+  // Only the user can be certain.
+  const chance = percent(judged ? probability : Math.min(probability, 0.99));
+  if (label) return h("span.badge.label", label, probability && ` ${chance}`);
+  if (probability !== undefined) return h("span.score", { title: "The chance that it is relevant" }, chance);
   return score !== undefined && h("span.score", { title: "Score: higher is more alike" }, score.toFixed(2));
 }
 

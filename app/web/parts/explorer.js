@@ -40,7 +40,12 @@ export async function explorer({ collections, kind, query, link }) {
     const examples = like ? { ids: [like], from_collection: from } : { texts: [text] };
     const body = { ...examples, ...filter.values, limit: HITS, explain: true };
     const { items } = await post(path`/collections/${collection}/similar`, body);
-    return items.length && [h("p.muted", "The most alike come first."), h("div.cards", items.map(cardOf))];
+    return (
+      items.some(({ score }) => score !== 0) && [
+        h("p.muted", "The most alike come first."),
+        h("div.cards", items.map(cardOf)),
+      ]
+    );
   }
 
   async function all() {

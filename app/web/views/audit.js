@@ -39,9 +39,11 @@ export async function auditTab({ model, address, signal }) {
     if (isBusy || !item) return;
     isBusy = true;
     try {
-      await sendMark(address, item, verdict);
+      const job = await sendMark(address, item, verdict);
       note(item);
       await next();
+      // The cut moves when the model has learned, and the final figures should be about the final cut.
+      if (!asked) follow(job, signal).then(next);
     } finally {
       isBusy = false;
     }
@@ -81,7 +83,7 @@ function finished({ name }, address, signal) {
     h("h2", "The audit is complete"),
     h(
       "p",
-      "Your verdicts have also improved the ranking. ",
+      "The model has also learned from your verdicts. ",
       h("a", { href: linkTo(["models", name]) }, "Back to the results"),
     ),
     drawForm("Judge more", address, signal),
