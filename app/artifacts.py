@@ -17,8 +17,9 @@ from sqlalchemy import Connection, bindparam, delete, exists, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.chunks import CHUNK_BYTES, UNCLAIMED_SECONDS, Draft, read_chunk
-from app.database import NOW, Database
+from app.database import Database
 from app.settings import Settings
+from app.sql import NOW, among
 from app.tables import artifact_chunks, artifacts, job_locks
 from morelike import saving
 
@@ -27,7 +28,7 @@ T = TypeVar("T")
 # A request that has just read an artifact's id gets this long to fetch it.
 GRACE_SECONDS = 5
 
-_named = update(artifacts).where(artifacts.c.id.in_(bindparam("ids", expanding=True)))
+_named = update(artifacts).where(among(artifacts.c.id, "ids"))
 KEEP = _named.values(expires_at=None, job=None)
 RELEASE = _named.values(expires_at=NOW + bindparam("seconds"))
 

@@ -7,8 +7,9 @@ from typing import Any, BinaryIO
 
 from sqlalchemy import bindparam, insert, select, update
 
-from app.database import NOW, Database
+from app.database import Database
 from app.errors import Unavailable
+from app.sql import NOW
 from app.tables import artifact_chunks, artifacts
 from morelike.limits import MIB
 

@@ -1,4 +1,4 @@
-"""Connections and transactions. All that differs between SQLite and Postgres at run time is here."""
+"""Connections and transactions. With `app.sql`, it holds all that differs between SQLite and Postgres."""
 
 import sqlite3
 import threading
@@ -10,10 +10,8 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Double, Engine, Row, Select, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Row, Select, Table, create_engine, event, make_url
 from sqlalchemy.exc import DisconnectionError
-from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.sql.functions import FunctionElement
 
 from app.settings import Settings
 
@@ -29,24 +27,6 @@ SQLITE_PRAGMAS = ("foreign_keys = ON", "journal_size_limit = 67108864", "cache_s
 SQLITE_FILE_PRAGMAS = ("page_size = 16384", "auto_vacuum = INCREMENTAL", "journal_mode = WAL")
 
 
-class Clock(FunctionElement[float]):
-    """The database's time, so that leases do not depend on the hosts' clocks."""
-
-    type = Double()
-    inherit_cache = True
-
-
-@compiles(Clock, "sqlite")
-def _sqlite_clock(*_: Any, **__: Any) -> str:
-    return "round((julianday('now') - 2440587.5) * 86400, 3)"
-
-
-@compiles(Clock, "postgresql")
-def _postgres_clock(*_: Any, **__: Any) -> str:
-    return "date_part('epoch', statement_timestamp())"
-
-
-NOW = Clock()
 Record = Row[*tuple[Any, ...]]
 
 

@@ -4,7 +4,6 @@ It reads lines of JSON from its supervisor: the settings, then a job's key and a
 progress several times a second, which also shows that it is alive, and then the job's outcome.
 """
 
-import gc
 import json
 import mmap
 import os
@@ -16,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from app import logs
+from app import interpreter, logs
 from app.backend import Backend
 from app.errors import problem_for
 from app.services.queue import Superseded, resume
@@ -68,10 +67,7 @@ def main() -> None:
     logs.configure(settings.log_level)
     backend = Backend(settings)
     _limit_memory(settings.job_memory_bytes)
-    # A job makes millions of objects and few cycles, and its threads trade the interpreter's lock at each query.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    sys.setswitchinterval(0.0002)
+    interpreter.tune()
     while True:
         key, number, job_id = pipe.receive()
         logs.job_id.set(job_id)

@@ -4,6 +4,7 @@ import socket
 
 import uvicorn
 
+from app import interpreter
 from app.api.application import create_app
 from app.backend import Backend
 from morelike.errors import MorelikeError
@@ -18,6 +19,10 @@ class Server(uvicorn.Server):
         # Longer than clients and proxies keep a connection idle, so that it never closes under a request.
         timeouts = {"timeout_keep_alive": 75, "timeout_graceful_shutdown": DRAIN_SECONDS}
         super().__init__(uvicorn.Config(self._api, **options, **timeouts))  # type: ignore[arg-type]
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        interpreter.tune()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._api.state.waiters.close()

@@ -4,9 +4,10 @@ from sqlalchemy import delete, exists, select
 
 from app import artifacts
 from app.backend import Backend
-from app.database import NOW, Database
+from app.database import Database
 from app.services import store, versions
 from app.services.jobs import collection_lock
+from app.sql import NOW
 from app.tables import collections, indexes, job_locks, jobs
 from app.tables import versions as versions_table
 

@@ -81,7 +81,7 @@ def remove(workspace: Workspace, name: str, document_id: str) -> None:
 def find(db: Connection, sources: Sequence[Record], ids: Sequence[str]) -> dict[int, Document]:
     """Each document by its id, from the first of the collections that has it."""
     found: dict[str, tuple[int, Document]] = {}
-    for collection in reversed(sources):
+    for collection in reversed(sources) if ids else ():
         found |= store.by_id(db, collection.key, ids, below=collection.published)
     if missing := [document_id for document_id in ids if document_id not in found]:
         message = f"The collection {sources[0].name!r} has no document with the id {missing[0]!r}."

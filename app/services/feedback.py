@@ -7,9 +7,10 @@ from sqlalchemy import Connection, Select, delete, insert, select, update
 
 from app import tables
 from app.backend import Workspace
-from app.database import NOW, Record
+from app.database import Record
 from app.services import collections, documents, jobs, models, snapshots, store
 from app.services.values import KEY_CURSOR, Batch, Id, Json, Name, Paging, Strict, check_batch
+from app.sql import NOW
 from app.tables import marks
 from morelike.errors import InvalidInput
 

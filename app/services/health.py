@@ -8,8 +8,9 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from app import schema
 from app.backend import Backend
-from app.database import NOW, Record
+from app.database import Record
 from app.services.jobs import UNFINISHED
+from app.sql import NOW
 from app.tables import jobs
 
 RECENT_SECONDS = 300

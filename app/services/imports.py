@@ -7,9 +7,10 @@ from sqlalchemy import Connection, insert, select
 
 from app import artifacts, tables
 from app.backend import Workspace
-from app.database import NOW, Record
+from app.database import Record
 from app.errors import Conflict
 from app.services import collections, jobs
+from app.sql import NOW
 from morelike.document import Kind
 from morelike.formats import ReadOptions
 from morelike.limits import MIB

@@ -14,8 +14,9 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from app import artifacts
 from app.backend import Backend, Workspace
-from app.database import NOW, Record
+from app.database import Record
 from app.services import jobs, store
+from app.sql import NOW
 from app.tables import indexes, job_locks
 from morelike.arrays import stack
 from morelike.index import Index, Recipe, Rows, Space, build_index

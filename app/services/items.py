@@ -88,7 +88,7 @@ def reasons(
 
 
 def references(db: Connection, names: Names, keys: Sequence[int], titled: bool = True) -> dict[int, Json]:
-    rows = {row.key: row for batch in store.batches(keys) for row in db.execute(REFERENCES, {"keys": batch})}
+    rows = {row[0]: row for row in db.execute(REFERENCES, {"keys": keys}).all()} if keys else {}
     return {
         key: {"collection": names[store.collection_of(key)], "id": rows[key].id}
         | ({"title": rows[key].title} if titled else {})

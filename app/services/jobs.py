@@ -9,9 +9,10 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, func, insert, select, update
 
 from app.backend import Workspace
-from app.database import NOW, Record
+from app.database import Record
 from app.errors import Conflict, NotFound, TooManyJobs
 from app.services.values import KEY_CURSOR, Json, Paging
+from app.sql import NOW
 from app.tables import collections, idempotency_keys, job_locks, jobs
 from morelike.errors import InvalidInput
 

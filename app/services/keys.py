@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, insert, select, update
 
-from app.database import NOW, Database, Record
+from app.database import Database, Record
 from app.errors import NotFound
 from app.services.values import NAME_PATTERN
+from app.sql import NOW
 from app.tables import api_keys, workspaces
 from morelike.errors import InvalidInput
 

@@ -9,12 +9,13 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from app import tables
 from app.backend import Workspace
-from app.database import NOW, Record
+from app.database import Record
 from app.errors import Conflict
 from app.services import items, jobs, snapshots, versions
 from app.services.snapshots import Snapshot
 from app.services.specs import ROLES, Spec
 from app.services.values import NAME_CURSOR, Json, Name, Paging
+from app.sql import NOW
 from app.tables import job_locks, model_collections, models
 
 

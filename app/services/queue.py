@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select, update
 
 from app.backend import Backend, Workspace
-from app.database import NOW, Record
+from app.database import Record
 from app.services.jobs import end
 from app.services.values import Json
+from app.sql import NOW
 from app.tables import job_locks, jobs
 from morelike.progress import Progress
 

@@ -136,7 +136,7 @@ def of(backend: Backend, row: Record, number: int) -> Snapshot:
 
 def marks_on(db: Connection, model: int, corpus: indexes.Corpus) -> dict[int, bool]:
     searched = {collection.key for collection in corpus.collections}
-    rows = db.execute(MARKS, {"model": model})
+    rows = db.execute(MARKS, {"model": model}).all()
     return {key: relevant for key, relevant in rows if store.collection_of(key) in searched}
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection, bindparam, insert, update
 
-from app.database import NOW
 from app.services import collections, store
 from app.services.queue import Attempt
+from app.sql import NOW
 from app.tables import arrivals, documents
 from app.tables import collections as collections_table
 from morelike.document import Document, Kind

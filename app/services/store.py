@@ -13,7 +13,8 @@ import numpy as np
 import orjson
 from sqlalchemy import Column, Connection, Select, bindparam, delete, func, insert, select, update
 
-from app.database import NOW, Database, Record
+from app.database import Database, Record
+from app.sql import NOW, among
 from app.tables import arrivals, collections, documents, marks, model_collections, models, removals
 from morelike.document import Document
 
@@ -23,8 +24,9 @@ NUMBER_BITS = 32
 BATCH = 2_000
 
 WHOLE = select(*(documents.c[name] for name in ("key", "id", "title", "text", "url", "label", "fields")))
-BY_KEYS = documents.c.key.in_(bindparam("keys", expanding=True))
+BY_KEYS = among(documents.c.key, "keys")
 WHOLE_BY_KEYS = WHOLE.where(BY_KEYS)
+WHOLE_BY_IDS = WHOLE.where(documents.c.collection == bindparam("collection"), among(documents.c.id, "ids"))
 # Each mark with its collection and its published document.
 MARKED = marks.join(collections).join(
     documents,
@@ -51,8 +53,8 @@ def unpublished(collection: Record) -> range:
     return range(key_of(collection.key, collection.published), key_of(collection.key, collection.reserved))
 
 
-def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
 def as_document(row: Record) -> Document:
@@ -86,20 +88,19 @@ def stream(database: Database, keys: range, size: int = BATCH) -> Iterator[dict[
 
 def fetch(db: Connection, keys: Sequence[int]) -> dict[int, Document]:
     """Those that still exist, in the order asked for."""
-    rows = {row[0]: row for batch in batches(keys) for row in db.execute(WHOLE_BY_KEYS, {"keys": batch})}
+    rows = {row[0]: row for row in db.execute(WHOLE_BY_KEYS, {"keys": keys}).all()}
     return {key: as_document(rows[key]) for key in keys if key in rows}
 
 
 def by_id(db: Connection, collection: int, ids: Sequence[str], below: int) -> dict[str, tuple[int, Document]]:
     """The newest document under each id, among the numbers `below`."""
-    statement = WHOLE.where(documents.c.collection == collection, documents.c.id.in_(bindparam("ids", expanding=True)))
-    rows = sorted((row for batch in batches(ids) for row in db.execute(statement, {"ids": batch})), key=lambda r: r[0])
-    return {row.id: (row.key, as_document(row)) for row in rows if row.key < key_of(collection, below)}
+    found = sorted(db.execute(WHOLE_BY_IDS, {"collection": collection, "ids": ids}).all(), key=lambda row: row[0])
+    return {row[1]: (row[0], as_document(row)) for row in found if row[0] < key_of(collection, below)}
 
 
 def removed(db: Connection, collection_keys: Iterable[int]) -> np.ndarray:
     statement = select(removals.c.document).where(removals.c.collection.in_(list(collection_keys)))
-    return np.fromiter(db.scalars(statement), np.int64)
+    return np.array(db.scalars(statement).all(), np.int64)
 
 
 def first_key_since(db: Connection, collection: int, since: datetime) -> int | None:
@@ -112,7 +113,7 @@ def first_key_since(db: Connection, collection: int, since: datetime) -> int | N
 def remove(db: Connection, collection: int, keys: Sequence[int]) -> int:
     """Delete published documents, leave their keys for the indexes and rankings, and say how many there were."""
     statement = delete(documents).where(BY_KEYS).returning(documents.c.key)
-    gone = [key for batch in batches(keys) for key in db.scalars(statement, {"keys": batch})]
+    gone = db.scalars(statement, {"keys": keys}).all()
     if gone:
         db.execute(insert(removals), [{"collection": collection, "document": key} for key in gone])
     return len(gone)

@@ -3,8 +3,9 @@
 from sqlalchemy import ColumnElement, Connection, delete, insert, update
 
 from app import artifacts
-from app.database import NOW, Record
+from app.database import Record
 from app.services.values import Json
+from app.sql import NOW
 from app.tables import models, versions
 
 # Old versions serve only the cursors that began in them.
