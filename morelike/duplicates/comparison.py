@@ -40,7 +40,7 @@ class Comparison:
         return np.any([self.agree[EXACT], *(rule() for rule in rules)], axis=0)
 
     def _by_identifier(self) -> np.ndarray:
-        """Chapters share their book's DOI and abstracts their supplement's. A bookmark has any title its owner typed."""
+        """Chapters share their book's DOI and abstracts their supplement's. A bookmark's title is its owner's."""
         a, b = self.a, self.b
         is_paper = (a.first_author | b.first_author | a.keys[:, DOI] | b.keys[:, DOI]) != 0
         bookmarked = self.agree[URL] & ~is_paper & (self.shorter == 0)

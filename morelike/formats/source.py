@@ -18,10 +18,10 @@ BLOCK = 2**16
 PIECE_BLOCK = 2**18
 LONGEST_START = 500
 HEAD_CHARS = 2**17
-# What Windows, Excel and macOS save in. With every encoding to choose from, "Naïve" comes out as Latvian.
+# What Windows, Excel and macOS save in. With every encoding to choose from, short files are misread more often.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "cp850", "cp874", "koi8-r"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "cp874", "koi8-r"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
 )
 SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")

@@ -120,7 +120,7 @@ def _write_row(sheet: "Worksheet", number: int, row: list[Cell]) -> None:
     for column, cell in enumerate(row):
         if not isinstance(cell, str):
             sheet.write(number, column, cell)
-        elif cell.startswith("<r>"):  # XlsxWriter would take it for its own markup, and not escape it
+        elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take it for its own markup
             sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])
         elif cell:
             sheet.write_string(number, column, cell)
