@@ -13,8 +13,8 @@ const MOST_CHOICES = 30;
 const FILING_FIELDS = ["folder", "tags", "label"];
 const COLUMN_PARTS = { text: ["title", "text", "label", "id"], table: ["label", "id"] };
 const OTHER = "other";
-// Names given out here, which the server may not know yet.
-const reserved = [];
+// The names of imports under way, which the server may not know yet.
+const reserved = new Set();
 
 export class Source {
   element = h("li.source");
@@ -99,21 +99,24 @@ export class Source {
   async #import() {
     await this.#discard();
     const stored = (await getAll(path`/collections`)).map(({ name }) => name);
-    reserved.push((this.created = freeName(this.name, [...stored, ...reserved])));
+    const name = freeName(this.name, [...stored, ...reserved]);
     const options = { kind: this.setup.kind, ...this.options };
-    this.report = await runImport(this.body, this.created, this.files, options, this.#stopper);
+    reserved.add(name);
+    try {
+      this.report = await runImport(this.body, name, this.files, options, this.#stopper);
+    } finally {
+      reserved.delete(name);
+    }
+    this.created = name;
     const lacksText = this.report.without_text > 0 && !this.options.fetch;
-    const links = lacksText && (await get(path`/collections/${this.created}/documents`, { where: "url!=", limit: 1 }));
+    const links = lacksText && (await get(path`/collections/${name}/documents`, { where: "url!=", limit: 1 }));
     this.canFetch = links && links.total > 0;
   }
 
-  /** Only what this very box imported is ever deleted. */
+  /** Only what this very box imported is ever deleted. An import that failed has left nothing. */
   async #discard() {
-    const name = this.created;
+    if (this.created) await remove(path`/collections/${this.created}`);
     this.created = null;
-    if (!name) return;
-    if ((await getAll(path`/collections`)).some((each) => each.name === name)) await remove(path`/collections/${name}`);
-    reserved.splice(reserved.indexOf(name), 1);
   }
 
   #importAgain(options) {
