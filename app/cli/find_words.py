@@ -1,6 +1,7 @@
 """What `morelike find` says about its results, in plain sentences."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from app.cli.find_search import Found
 
 PROBLEMS_SHOWN = 3
+TITLE_CHARS = 60
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 # The library's advice names the API's parameters.
 SPELLINGS = {
@@ -76,4 +78,5 @@ def _about_examples(found: "Found") -> Iterator[str]:
             f"--liked-where 'label={labels[-1]}' would pick one, and --classes would learn them all."
         )
     if odd := [found.examples[key] for key in found.model.misfiled[:PROBLEMS_SHOWN]]:
-        yield f"Unlike the other examples: {'; '.join(document.title[:60] or document.id for document in odd)}."
+        names = (textwrap.shorten(document.title or document.id, TITLE_CHARS, placeholder="…") for document in odd)
+        yield f"Unlike the other examples: {'; '.join(names)}"

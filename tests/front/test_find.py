@@ -22,6 +22,7 @@ from tests.front.samples import (
     write_people,
 )
 from tests.service.client import about, as_lines, mixed
+from tests.service.pages import SENTENCE, held_page
 
 FIND = [sys.executable, "-m", "morelike", "find"]
 
@@ -73,6 +74,17 @@ def test_one_folder_of_a_bookmarks_file_can_be_the_examples(tmp_path):
     results = found(write_bookmarks(tmp_path / "links.html"), "--liked-where", "folder=recipes")
     assert all(each["fields"]["folder"] == ["Unsorted"] for each in results)
     assert all("cooking" in each["url"] for each in results[:10])
+
+
+def test_bare_links_get_their_pages_when_asked(tmp_path, monkeypatch):
+    monkeypatch.setenv("MORELIKE_FETCH_NETWORKS", "127.0.0.1/32")
+    with held_page() as site:
+        site.released.set()
+        (tmp_path / "links.jsonl").write_bytes(as_lines([site.link, *about("space", 5)]))
+        assert "use --fetch" in run(LIKED, tmp_path / "links.jsonl").stderr
+        assert not site.asked.is_set()
+        texts = {each["id"]: each["text"] for each in found(LIKED, tmp_path / "links.jsonl", "--fetch")}
+    assert SENTENCE in texts["link"]
 
 
 def test_negatives_can_be_picked_out_of_the_same_file(tmp_path):
