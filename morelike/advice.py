@@ -9,7 +9,7 @@ from morelike.features.text import TextSpace
 from morelike.lesson import Lesson
 from morelike.ranking import Ranking
 
-SHORT_TEXT_TERMS = 30
+SHORT_TEXT_TERMS = 22
 MOST_MISFILED = 20
 
 

@@ -77,6 +77,15 @@ def stack(tables: Sequence[Table]) -> Table:
     )
 
 
+def gather(tables: Sequence[Table], positions: np.ndarray) -> Table:
+    """The rows at distinct, ascending positions, counted through all the tables. Only those are copied."""
+    sizes = [table.shape[0] if sparse.issparse(table) else len(table) for table in cast(Any, tables)]
+    starts = np.cumsum([0, *sizes[:-1]])
+    shares = zip(tables, sizes, starts, np.split(positions, np.searchsorted(positions, starts[1:])), strict=True)
+    parts = [table if len(rows) == size else take(table, rows - start) for table, size, start, rows in shares if len(rows)]
+    return stack(parts) if parts else take(tables[0], positions)
+
+
 def widen(narrow: sparse.csr_array, columns: np.ndarray, width: int) -> sparse.csr_array:
     """Undo `matrix[:, columns]`, with nothing in the other columns."""
     return sparse.csr_array((narrow.data, columns[narrow.indices], narrow.indptr), shape=(narrow.shape[0], width))

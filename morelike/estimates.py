@@ -15,6 +15,8 @@ from morelike.errors import InvalidInput
 CONFIDENCE = 0.9
 TAIL = (1 - CONFIDENCE) / 2
 FEWEST_EXAMPLES = 5
+# Held-out examples vouch for each other and help to choose the cut, so m of them are worth m to this power.
+WORTH = 0.88
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,14 @@ class Estimates:
 
 
 def recall_at(held_out: np.ndarray, cut: float) -> Interval | None:
-    """Clopper and Pearson's interval. The value leans toward a half, as the cut was chosen on these examples."""
+    """Clopper and Pearson's interval. A high value is shrunk, as the cut was chosen on these examples."""
     if len(held_out) < FEWEST_EXAMPLES:
         return None
-    hits = int(np.count_nonzero(held_out >= cut))
-    misses = len(held_out) - hits
+    share, worth = float(np.mean(held_out >= cut)), len(held_out) ** WORTH
+    hits, misses = share * worth, (1 - share) * worth
     low = float(betaincinv(hits, misses + 1, TAIL)) if hits else 0.0
     high = float(betaincinv(hits + 1, misses, 1 - TAIL)) if misses else 1.0
-    return Interval((hits + 0.5) / (len(held_out) + 1), low, high)
+    return Interval(min(share, (hits + 0.5) / (worth + 1)), low, high)
 
 
 def relevant_bound(held_out: np.ndarray, scores: np.ndarray) -> Interval | None:
@@ -53,7 +55,8 @@ def relevant_bound(held_out: np.ndarray, scores: np.ndarray) -> Interval | None:
         return None
     places = np.unique(np.ceil(np.array([0.3, 0.5, 0.7, 0.9]) * len(held_out)).astype(int))
     kept = 1 + count_at_least(scores, np.sort(held_out)[-places])
-    least_recall = betaincinv(places, len(held_out) + 1 - places, (1 - CONFIDENCE) / len(places))
+    hits = places * len(held_out) ** (WORTH - 1)
+    least_recall = betaincinv(hits, len(held_out) ** WORTH + 1 - hits, (1 - CONFIDENCE) / len(places))
     return Interval(None, None, min(len(scores), math.ceil((kept / least_recall).min())))
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import orjson
 
-from morelike.arrays import stack, take
+from morelike.arrays import gather, stack
 from morelike.document import Document, Keyed, Kind
 from morelike.duplicates import Fingerprints, group, match
 from morelike.errors import InvalidInput
@@ -73,6 +73,10 @@ class Index:
     def _by_key(self) -> np.ndarray:
         return np.argsort(self.keys, kind="stable")
 
+    @cached_property
+    def landmark_positions(self) -> np.ndarray:
+        return self.positions(cast(TextSpace, self.space).landmarks.keys)
+
     def positions(self, keys: np.ndarray) -> np.ndarray:
         """Each key's position, or -1."""
         found = self._by_key[np.searchsorted(self.keys, keys, sorter=self._by_key) % len(self.keys)]
@@ -80,10 +84,7 @@ class Index:
 
     def rows(self, positions: np.ndarray) -> Rows:
         """The rows at ascending positions."""
-        starts = np.cumsum([0, *map(len, self.segments[:-1])])
-        shares = zip(self.segments, starts, np.split(positions, np.searchsorted(positions, starts[1:])), strict=True)
-        parts = [take(rows, share - start) for rows, start, share in shares if len(share)]
-        return stack(parts) if parts else take(self.segments[0], positions)
+        return gather(self.segments, positions)
 
     def copies_of(self, prints: Fingerprints) -> np.ndarray:
         """Whether each row is the same work as any of `prints`."""

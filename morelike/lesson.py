@@ -20,12 +20,18 @@ class Lesson:
     documents: Sequence[Document]  # the same, as the user gave them
     liked: Rows  # results marked relevant: positives too, but no fair sample of them
     negatives: Rows
+    withdrawn: int  # how many of the examples the corpus holds
     options: Mapping[str, Any]
     progress: Progress
 
     @property
     def seed(self) -> int:
         return int(self.options["seed"])
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether the examples may come from another source: the corpus holds few of them."""
+        return 2 * (self.withdrawn + len(self.liked)) < len(self.examples)
 
 
 class Scorer(Protocol):

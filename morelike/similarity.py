@@ -35,7 +35,7 @@ def similar(
         raise InvalidInput("no_positives", "Give at least one document or text to compare with.")
     e, others = index.space.embed(like), index.space.embed(unlike or {})
     y = np.full(len(e), 1 / len(e), np.float32)
-    scorer = Blend(e.terms.T @ y, e.dense.T @ y)
+    scorer = Blend(np.arange(e.terms.shape[1]), (e.terms.T @ y)[:, None], (e.dense.T @ y)[:, None], np.zeros((e.links.shape[1], 1)), np.zeros(1))
     scores = index.apply(lambda rows: scorer.scores(index.space, rows))
     listed = index.present & ~index.copies_of(stack([e.prints, others.prints]))
     if allowed is not None:

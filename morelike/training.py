@@ -13,6 +13,7 @@ from morelike.auto.cut import choose_cut
 from morelike.auto.fitting import fit_auto
 from morelike.auto.source import is_foreign
 from morelike.document import Keyed
+from morelike.duplicates import match
 from morelike.errors import InvalidInput
 from morelike.estimates import Estimates, recall_at, relevant_bound
 from morelike.index import Index, Rows, works_of
@@ -60,7 +61,9 @@ def train(
     liked, disliked, judged = _marked(index, evidence.marks, listed)
     unlabeled = np.flatnonzero(listed & ~judged if (listed & ~judged).any() else listed)
     documents = [given[key] for key in examples.keys.tolist()]
-    lesson = Lesson(index, unlabeled, examples, documents, liked, stack([negatives, disliked]), options, progress)
+    withdrawn = len(np.unique(match(examples.prints, index.prints)[0]))
+    unwanted = stack([negatives, disliked])
+    lesson = Lesson(index, unlabeled, examples, documents, liked, unwanted, withdrawn, options, progress)
     classes, codes = _classes(evidence.labeled, examples)
     fit = _fit(lesson, chosen, codes)
 
@@ -134,7 +137,7 @@ def _fit(lesson: Lesson, method: Method, codes: np.ndarray | None) -> Fit:
 
 def _with_cut(model: Model, lesson: Lesson, fit: Fit, ranking: Ranking, unlabeled: np.ndarray) -> Model:
     held_out = model.example_scores
-    cut = choose_cut(held_out, unlabeled) if fit.threshold is None else fit.threshold
+    cut = choose_cut(held_out, unlabeled, lesson.withdrawn) if fit.threshold is None else fit.threshold
     cut = float(np.float32(cut))
     estimates = Estimates(None, None, None, "examples")
     if not fit.foreign:

@@ -6,22 +6,33 @@ from typing import cast
 import numpy as np
 from scipy import sparse
 
-from morelike.arrays import with_data
+from morelike.arrays import widen, with_data
 from morelike.features.text import TextSpace
 from morelike.index import Rows, Space
+from morelike.rules import log_sum_exp
 
 
 @dataclass(frozen=True)
 class Blend:
+    """Each array of weights has one column, or one for each class."""
+
+    columns: np.ndarray  # the terms that it reads
     term_weights: np.ndarray
     topic_weights: np.ndarray
+    link_weights: np.ndarray
+    bias: np.ndarray
 
     def scores(self, space: Space, rows: Rows) -> np.ndarray:
-        from morelike.rules import log_sum_exp
-
-        s = rows.terms @ self.term_weights + rows.dense @ self.topic_weights
-        return s if s.ndim == 1 else 10 * s - log_sum_exp(10 * s)[:, None]
+        margins = self._margins(rows)
+        return margins[:, 0] if len(self.bias) == 1 else margins - log_sum_exp(margins)[:, None]
 
     def contributions(self, space: Space, rows: Rows) -> sparse.csr_array:
-        w = self.term_weights if self.term_weights.ndim == 1 else self.term_weights.max(axis=1)
-        return with_data(rows.terms, rows.terms.data * w[rows.terms.indices])
+        """Each term's own weight and its part in the topics. What the neighbours add belongs to no term."""
+        winners, terms = self._margins(rows).argmax(axis=1), rows.terms[:, self.columns]
+        weights = self.term_weights[terms.indices, np.repeat(winners, np.diff(terms.indptr))]
+        own = widen(with_data(terms, terms.data * weights), self.columns, rows.terms.shape[1])
+        return own + with_data(rows.terms, cast(TextSpace, space).term_shares(rows, self.topic_weights.T[winners]))
+
+    def _margins(self, rows: Rows) -> np.ndarray:
+        by_terms = rows.terms[:, self.columns] @ self.term_weights
+        return np.asarray(by_terms + rows.dense @ self.topic_weights + rows.links @ self.link_weights + self.bias)

@@ -2,23 +2,36 @@
 
 import numpy as np
 
-from morelike.arrays import stack
-from morelike.auto.blend import Blend
+from morelike.auto.classes import fit_classes
+from morelike.auto.folds import FINAL, Folds
+from morelike.auto.ground import Ground, mixed
+from morelike.auto.mixing import adapt, first_scores, usual_mix
+from morelike.auto.positives import first_opinions, second_opinions
+from morelike.auto.resemblance import fit_resemblance
+from morelike.auto.source import is_broad, stands_apart
+from morelike.auto.tables import fit_table
 from morelike.features.text import TextSpace
 from morelike.lesson import Fit, Lesson
 
 
 def fit_auto(lesson: Lesson, classes: np.ndarray | None) -> Fit:
-    if isinstance(lesson.index.space, TextSpace):
-        e = lesson.examples
-        if classes is not None:
-            y = np.eye(classes.max() + 1, dtype=np.float32)[classes]
-            y /= y.sum(0)
-            return Fit(Blend(e.terms.T @ y, e.dense.T @ y), np.zeros(0))
-        e = stack([e, lesson.liked])
-        y = np.full(len(e), 1 / len(e), np.float32)
-        blend = Blend(e.terms.T @ y, e.dense.T @ y)
-        return Fit(blend, blend.scores(lesson.index.space, lesson.examples) - 2 / len(e))
-    from morelike.auto.tables import fit_table
+    if not isinstance(lesson.index.space, TextSpace):
+        return fit_table(lesson, classes)
+    return _fit_positives(lesson) if classes is None else Fit(fit_classes(lesson, classes), np.zeros(0))
 
-    return fit_table(lesson, classes)
+
+def _fit_positives(lesson: Lesson) -> Fit:
+    ground = Ground(lesson)
+    folds = Folds(ground, len(lesson.examples) + len(lesson.liked), lesson.seed)
+    opinions = first_opinions(ground, folds)
+    if is_broad(lesson, folds, opinions):
+        return fit_resemblance(ground, folds)
+    lesson.progress("training", 0.5)
+    foreign = stands_apart(lesson, ground, folds, opinions)
+    # A spy from another source scores by its source, so its neighbours in the corpus stand in for it.
+    first = opinions["neighbours"].scores if foreign else first_scores(opinions)
+    opinions |= second_opinions(ground, folds, first)
+    mix = usual_mix(opinions, len(folds.positives))
+    mix = mix if foreign else adapt(mix, folds)
+    held_out = folds.held_out(opinions["later neighbours"].scores if foreign else mixed(mix), mixed(mix))
+    return Fit(ground.blend(mix, slice(FINAL, None)), held_out[: len(lesson.examples)], foreign=foreign)

@@ -1,12 +1,13 @@
 """Link every document to its nearest landmarks, a bounded sample of the corpus, in linear time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from morelike.arrays import TINY, keep_entries, spread, unit_rows, unit_sparse_rows
+from morelike.arrays import TINY, keep_entries, row_sums, spread, unit_rows, unit_sparse_rows, with_data
 from morelike.parallel import in_parallel
 
 NEIGHBOURS = 12
@@ -26,6 +27,7 @@ class Landmarks:
     topics: np.ndarray
     keywords: sparse.csr_array
     centres: np.ndarray
+    steps: sparse.csr_array  # of a random walk among the landmarks
 
     @cached_property
     def _cells(self) -> list[np.ndarray]:
@@ -58,6 +60,19 @@ class Landmarks:
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), TINY)
         return sparse.csr_array((weights.ravel(), nearest.ravel(), indptr), shape=(len(topics), len(self.keys)))
 
+    def joined_by(self, links: sparse.csr_array) -> Self:
+        """With a walk along the landmarks' own links, in either direction."""
+        both = links + links.T
+        totals = np.repeat(row_sums(both.data, both.indptr), np.diff(both.indptr))
+        return replace(self, steps=with_data(both, both.data / totals))
+
+    def smooth(self, values: np.ndarray, pull: float, rounds: int) -> np.ndarray:
+        """Draw each landmark's value toward its neighbours' (Zhou et al. 2004)."""
+        smoothed, own = values, (1 - pull) * values
+        for _ in range(rounds):
+            smoothed = own + pull * (self.steps @ smoothed)
+        return smoothed
+
 
 def place_landmarks(keys: np.ndarray, topics: np.ndarray, terms: sparse.csr_array) -> Landmarks:
     """Find the cells' centres by a few rounds of spherical k-means."""
@@ -66,7 +81,7 @@ def place_landmarks(keys: np.ndarray, topics: np.ndarray, terms: sparse.csr_arra
         home = (topics @ centres.T).argmax(axis=1)
         members = sparse.csr_array((np.ones(len(home), np.float32), (home, np.arange(len(home)))))
         centres = unit_rows(members @ topics)
-    return Landmarks(keys, topics, keywords_of(terms), centres)
+    return Landmarks(keys, topics, keywords_of(terms), centres, sparse.csr_array((len(keys), len(keys))))
 
 
 def keywords_of(terms: sparse.csr_array) -> sparse.csr_array:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import TypeVar
 from urllib.parse import unquote
@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 from scipy import sparse
 
-from morelike.arrays import spread, stack, unit_rows, unit_sparse_rows, with_data
+from morelike.arrays import gather, spread, stack, unit_rows, unit_sparse_rows, with_data
 from morelike.document import Document, Keyed
 from morelike.duplicates import Fingerprints, fingerprint
 from morelike.errors import InvalidInput
@@ -63,6 +63,12 @@ class TextSpace(Space):
     def view_starts(self) -> list[int]:
         return list(accumulate((vocabulary.width for vocabulary in self.vocabularies[:-1]), initial=0))
 
+    @cached_property
+    def term_rates(self) -> np.ndarray:
+        """The share of the corpus that holds each term."""
+        rates = [each.frequencies / np.float32(each.documents + 1) for each in self.vocabularies]
+        return np.concatenate(rates, dtype=np.float32)
+
     def embed(self, batch: Keyed) -> Rows:
         return self.place(_weigh(self.vocabularies, _count(self.views, self.embedding, batch)))
 
@@ -75,6 +81,12 @@ class TextSpace(Space):
     def closeness(self, rows: Rows, others: Rows) -> np.ndarray:
         both: np.ndarray = (rows.terms @ others.terms.T).toarray() + rows.dense @ others.dense.T
         return both / 2
+
+    def term_shares(self, rows: Rows, topic_weights: np.ndarray) -> np.ndarray:
+        """What each entry of `rows.terms` adds to a weighted sum of its row's topics. A row of weights a row."""
+        topics = slice(self.topics.basis.shape[1])
+        beside_meanings = np.linalg.norm(rows.dense[:, topics], axis=1, keepdims=True)
+        return self.topics.shares(rows.terms, beside_meanings * topic_weights[:, topics])
 
     def name_features(self, document: Document) -> dict[int, str]:
         views = zip(self.view_starts, self.vocabularies, _view_texts(self.views, document), strict=True)
@@ -102,7 +114,10 @@ def learn_text_space(
 
     progress("finding topics", 0)
     weighed = list(in_parallel(partial(_weigh, vocabularies), _drain(counted)))
-    keys, terms, meanings = _sample(weighed, spread(seen, MOST_LANDMARKS))
+    chosen = spread(seen, MOST_LANDMARKS)
+    keys = gather([batch.keys for batch in weighed], chosen)
+    terms = gather([batch.terms for batch in weighed], chosen)
+    meanings = gather([batch.meanings for batch in weighed], chosen)
     topics, mean_meaning = learn_topics(terms), meanings.mean(axis=0)
     landmarks = place_landmarks(keys, _dense(topics, mean_meaning, terms, meanings), terms)
     space = TextSpace(views, embedding, vocabularies, topics, mean_meaning, landmarks)
@@ -111,7 +126,8 @@ def learn_text_space(
     for segment in _segments(_drain(weighed)):
         progress("linking neighbours", sum(map(len, segments)) / seen)
         segments.append(space.place(segment))
-    return space, segments
+    links = gather([rows.links for rows in segments], chosen)
+    return replace(space, landmarks=landmarks.joined_by(links)), segments
 
 
 def _view_texts(views: Sequence[str] | None, document: Document) -> list[list[str]]:
@@ -157,19 +173,6 @@ def _weigh(vocabularies: list[Vocabulary], counted: Counted) -> Weighed:
 
 def _dense(topics: Topics, mean_meaning: np.ndarray, terms: sparse.csr_array, meanings: np.ndarray) -> np.ndarray:
     return unit_rows(np.hstack([topics.project(terms), 2 * unit_rows(meanings - mean_meaning)]))
-
-
-def _sample(batches: list[Weighed], chosen: np.ndarray) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
-    starts = np.cumsum([0, *(len(batch.keys) for batch in batches)])
-    picks = [
-        rows - start
-        for rows, start in zip(np.split(chosen, np.searchsorted(chosen, starts[1:-1])), starts, strict=False)
-    ]
-    parts = [
-        (batch.keys[rows], batch.terms[rows], batch.meanings[rows]) for batch, rows in zip(batches, picks, strict=True)
-    ]
-    keys, terms, meanings = map(stack, zip(*parts, strict=True))
-    return keys, terms, meanings
 
 
 def _segments(batches: Iterable[Weighed]) -> Iterator[Weighed]:

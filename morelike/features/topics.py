@@ -1,11 +1,12 @@
 """Latent semantic analysis: a few dense dimensions in which documents on one subject lie close together."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from morelike.arrays import largest, row_sums, spread, unit_rows, unit_sparse_rows
+from morelike.arrays import TINY, largest, row_sums, spread, unit_rows, unit_sparse_rows
 
 MOST_DOCUMENTS = 20_000
 MOST_TERMS = 50_000
@@ -27,6 +28,17 @@ class Topics:
 
     def project(self, terms: sparse.csr_array) -> np.ndarray:
         return unit_rows((terms[:, self.columns] @ self.basis) * self._gains(terms))
+
+    def shares(self, terms: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+        """What each entry of `terms` adds to the dot product of its row's topics with that row of `weights`."""
+        places = np.full(terms.shape[1], -1, np.int32)
+        places[self.columns] = np.arange(len(self.columns))
+        shares = np.zeros(terms.nnz, np.float32)
+        for (start, end), gains, row_weights in zip(pairwise(terms.indptr), self._gains(terms), weights, strict=True):
+            read = start + np.flatnonzero(places[terms.indices[start:end]] >= 0)
+            parts = terms.data[read, None] * self.basis[places[terms.indices[read]]] * gains
+            shares[read] = parts @ row_weights / max(np.linalg.norm(parts.sum(axis=0)), TINY)
+        return shares
 
     def _gains(self, terms: sparse.csr_array) -> np.ndarray:
         signatures = _signatures(terms)
