@@ -37,7 +37,7 @@ class Comparison:
 
     def same_work(self) -> np.ndarray:
         rules = (self._by_identifier, self._by_same_text, self._by_near_text, self._by_author, self._by_title)
-        return np.any([self.agree[EXACT], *(rule() for rule in rules)], axis=0)
+        return _any(self.agree[EXACT], *(rule() for rule in rules))
 
     def _by_identifier(self) -> np.ndarray:
         """Chapters share their book's DOI and abstracts their supplement's. A bookmark's title is its owner's."""
@@ -51,7 +51,7 @@ class Comparison:
             self.full & (self.overlap >= 0.5) & (titles_fit | ~self.other_author),
             ~self.full & ~(self.other_record | self.other_author) & (titles_fit | bookmarked),
         ]
-        return _all(self.agree[[DOI, PMID, ARXIV, URL]].any(axis=0), np.any(borne_out, axis=0))
+        return _all(self.agree[[DOI, PMID, ARXIV, URL]].any(axis=0), _any(*borne_out))
 
     def _by_same_text(self) -> np.ndarray:
         """Under unlike titles, one text may be a publisher's notice."""
@@ -77,7 +77,7 @@ class Comparison:
             (retitled | self.untitled) & (self.overlap >= 0.85) & (self.shorter >= 0.9 * self.longer),
         ]
         comparable = self.full & ~self.has_reply & (self.shorter >= 0.6 * self.longer)
-        return _all(comparable, same_numbers, np.any(near_enough, axis=0))
+        return _all(comparable, same_numbers, _any(*near_enough))
 
     def _by_author(self) -> np.ndarray:
         """A preprint's title, abstract and results all change a little on the way to print."""
@@ -96,4 +96,8 @@ class Comparison:
 
 
 def _all(*conditions: np.ndarray) -> np.ndarray:
-    return np.all(conditions, axis=0)
+    return np.asarray(np.all(conditions, axis=0))
+
+
+def _any(*conditions: np.ndarray) -> np.ndarray:
+    return np.asarray(np.any(conditions, axis=0))

@@ -68,12 +68,14 @@ async def _fetch_all(links: list[str], limits: Limits, allowed: Sequence[Network
     # A thread for each look-up of a name, and as many again for reading pages.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * AT_ONCE))
     reading = asyncio.Lock()
+    in_memory = asyncio.Semaphore(3 * AT_ONCE)  # pages can come faster than they are read
 
     async def fetch(link: str) -> Document | FetchFailed:
         try:
-            page = await downloader.get(link)
-            async with reading:
-                return await asyncio.to_thread(_read, link, page, limits)
+            async with in_memory:
+                page = await downloader.get(link)
+                async with reading:
+                    return await asyncio.to_thread(_read, link, page, limits)
         except FetchFailed as failure:
             return failure
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 ENTRY_START = re.compile(
-    r"(?:^|(?<=\}))[ \t\ufeff]{0,20}@ ?\w{1,40}\s{0,9}[{(](?![^\n,={}]{0,200}\} ?\w)", re.MULTILINE
+    r"(?:^|(?<=\}),?)[ \t\ufeff]{0,20}@ ?\w{1,40}\s{0,9}[{(](?![^\n,={}]{0,200}\} ?\w)", re.MULTILINE
 )
 HEAD = re.compile(r"[^@]*@ ?(\w+)\s*[{(]\s*")
 KEY = re.compile(r"([^\n,={]*+)(?:,|(?=[\n}]|$))|([^\s,]*+),")
@@ -20,6 +20,7 @@ BARE = re.compile(r'[^\n,#{}"=)]*')
 JOIN = re.compile(r"\s*#\s*")
 DELIMITER = re.compile(r'\\.|[{}"]')
 LINE_FIELD = re.compile(r'^[ \t]{0,40}([A-Za-z][\w +:-]{0,60})=[ \t]*(?=[{"\w])', re.MULTILINE)
+MORE_FIELDS = re.compile(r"(?:(?![%@]|\w+\{).+\n){1,50}?[ \t]*+[\w-]++[ \t]*+=")
 MAX_MACRO_CHARS = 1_000
 
 
@@ -58,8 +59,8 @@ def _read_fields(entry: RawEntry, text: str, position: int, macros: Mapping[str,
                 break
             position = join.end()
         entry.fields.append((name[1].strip().lower(), "".join(parts)))
-    # After a surplus brace, more fields follow what seemed to be the end.
-    entry.is_sound = text.startswith(("}", ")"), position) and not LINE_FIELD.search(text, position)
+    ends_early = text[position - 1] != "\n" and MORE_FIELDS.match(text, position)  # at a surplus brace
+    entry.is_sound = text.startswith(("}", ")"), position) and not ends_early
 
 
 def _value(text: str, start: int, macros: Mapping[str, str]) -> tuple[str, int]:

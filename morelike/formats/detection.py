@@ -23,12 +23,13 @@ MARKUP: dict[Format, re.Pattern[str]] = {
 JSON_START = re.compile(r'\[\s*+(?:[{\]]|$)|\{\s*+["}]')
 JSON_LINES = re.compile(r"\{.*[^\[,\n]\n\s*+(?<=\n)\{")
 TAGGED: dict[Format, re.Pattern[str]] = {
-    "ris": re.compile(r"^[ \t]{0,8}TY {1,3}- ", re.MULTILINE),
+    "ris": re.compile(r"^[ \t]{0,8}TY[ \xa0\t]{1,3}[-–]\s", re.MULTILINE),
     "medline": re.compile(r"^(?:PMID- *\d|OWN - |STAT- )", re.MULTILINE),
     "wos": re.compile(r"^(?:FN .*\nVR \d|PT [A-Z] *\n[A-Z][A-Z1] )", re.MULTILINE),
     "enw": re.compile(r"^%0 [A-Z].*\n%[A-Z0-9] ", re.MULTILINE),
     "bibtex": re.compile(r"^[ \t]{0,8}@(?:(?i:string) ?[{(]|\w+ ?[{(][^\n=]{0,200}?,\s*[\w-]+\s*=)", re.MULTILINE),
 }
+ONE_COLUMN = re.compile(r"(?:title|text)\n", re.IGNORECASE)
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
 # An article that ends in how to cite it is not a bibliography.
 MAX_LINES_BEFORE_BIBTEX = 4
@@ -77,4 +78,6 @@ def _line_format(file: InputFile, head: str, named: Format | None) -> Format:
     if named == "pdf":
         return named
     # Prose has commas too, so a file that calls itself text needs more to count as a table.
-    return "csv" if is_even and (named != "text" or shape.known_names or shape.separator == "\t") else "text"
+    if named == "text":
+        return "csv" if is_even and (shape.known_names or (shape.separator == "\t" and shape.width > 2)) else "text"
+    return "csv" if is_even or ONE_COLUMN.match(head) else "text"

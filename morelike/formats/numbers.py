@@ -13,6 +13,7 @@ MAX_DIGITS = 15
 GROUPING = " \u00a0\u202f'’"
 CURRENCY = r"(?:[$€£¥][ \u00a0]?)?"
 SIGNS = str.maketrans({"−": "-", "(": "-"})
+NARROW = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
 NEVER_VALUES = frozenset({"", "nan", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"})
 # Among categories these may be meant: NA is Namibia.
 GAPS_AMONG_NUMBERS = frozenset({"na", "n/a", "n.a.", "null", "none", "-", "–", "—", "?", ".", "inf", "-inf"})
@@ -63,12 +64,18 @@ class Column(dict[str, Any]):
         self.gaps = NEVER_VALUES | GAPS_AMONG_NUMBERS if is_numeric else NEVER_VALUES
 
     def __missing__(self, cell: str) -> Any:
-        value: Any = parse_number(cell, self.mark)
+        value: Any = parse_number(_usual_form(cell), self.mark)
         if value is None and cell.lower() not in self.gaps:
             value = TRUTH.get(cell.lower(), cell)
         if len(self) < MAX_REMEMBERED:
             self[cell] = value
         return value
+
+
+def _usual_form(cell: str) -> str:
+    """Accounting systems put the minus last, and East Asian keyboards type wide digits."""
+    cell = cell if cell.isascii() else cell.translate(NARROW)
+    return f"-{cell[:-1]}" if cell.endswith("-") else cell
 
 
 def row_fields(fields: dict[str, Any]) -> dict[str, Any]:

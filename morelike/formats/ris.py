@@ -35,7 +35,7 @@ READER = citations.CitationReader(
 )
 LISTS = ("AU", "A1", "ED")
 DIALECT = Dialect(
-    line=re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])(?: {2,3}-| -(?=\s|$))"),
+    line=re.compile(r"[ \t]{0,8}([A-Z][A-Z0-9])(?:[ \xa0]{2,3}[-–]|\s-(?=\s|$))"),
     first_tags=frozenset({"TY"}),
     last_tag="ER",
     item_a_line=frozenset({*LISTS, "KW", "UR"}),

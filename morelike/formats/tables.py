@@ -1,5 +1,6 @@
 """From rows of cells to documents, for CSV and workbooks alike: find the header, then read what is under it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -20,6 +21,7 @@ Row = list[str]
 HEADER_ROWS = 100
 SAMPLE_ROWS = 1_000
 MAX_NAME_CHARS = 60
+TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|合计|合計):?", re.IGNORECASE)
 KNOWN_NAMES = {spelling(name): target for target, names in VENDORS.items() for name in names}
 
 
@@ -60,7 +62,7 @@ def read_rows(rows: Iterator[Row | Rejected], file: InputFile, usual_mark: Mark 
         sheets.ExportReader(header, file) if is_export else _Reader(header, sample[position + 1 :], file, usual_mark)
     )
     may_have_captions = len(header) > 2 and not (file.options.kind == "text" and known_names(header[:1], file.options))
-    for row in below:
+    for row in _without_total(below) if file.options.kind == "table" and not is_export else below:
         if isinstance(row, Rejected):
             yield row
         elif len(row) > len(header) and _extent(row) > len(header):
@@ -70,6 +72,17 @@ def read_rows(rows: Iterator[Row | Rejected], file: InputFile, usual_mark: Mark 
             file.report.warn(f"{file.name}: the line {row[0][:80]!r} was taken for a caption, and not a record.")
         elif row != start[position] and any(map(str.strip, row)):  # joined files repeat their header
             yield reader.document(row)
+
+
+def _without_total(rows: Iterator[Row | Rejected]) -> Iterator[Row | Rejected]:
+    """A last row that sums up the others would be the most extreme of them all."""
+    last: Row | Rejected = []
+    for row in rows:
+        if isinstance(row, Rejected) or any(row):
+            yield last
+            last = row
+    is_total = isinstance(last, list) and TOTAL.fullmatch(next(filter(None, last), "").strip())
+    yield Rejected("The row is the total of the others.", skipped=True) if is_total else last
 
 
 class _Reader:

@@ -50,7 +50,7 @@ def read_records(file: InputFile, dialect: Dialect) -> Iterator[WrittenRecord | 
             yield from _finished(entries, size, dialect, file)
             entries, seen, size = [], set(), 0
         is_blank = not line.strip()
-        after_gap = is_blank and not dialect.last_tag
+        after_gap = is_blank and not dialect.last_tag and len(seen) > 2
         if is_blank or tag == dialect.last_tag or tag in dialect.file_tags or not (found or entries):
             continue
         size += len(line)

@@ -39,6 +39,7 @@ def test_markdown_loses_its_markup_and_keeps_its_front_matter():
     [
         ("Comets\n\nThey have tails, mostly.\n", "Comets", "They have tails, mostly."),
         ("They have tails, mostly,\nand heads, too, often.", "", "They have tails, mostly,\nand heads, too, often."),
+        ("\tIndented.\n\tAgain.", "", "Indented.\n\tAgain."),
     ],
 )
 def test_plain_text_is_one_document(content, title, text):

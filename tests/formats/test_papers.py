@@ -113,3 +113,15 @@ def test_rss_loses_its_html_and_arxivs_prefix():
 def test_xml_that_is_cut_short_keeps_the_records_before_the_cut():
     documents, report = load(PAPERS["endnote"][:-40])
     assert (titles(documents), report.failed) == ([TITLE], 1)
+
+
+def test_a_bibtex_entry_that_was_commented_out_lends_nothing_to_the_one_before():
+    kept, joined = read("@book{a, title = {Kept}}\n%@book{old,\n year = 1999,\n note = {x}\n},@book{b, title = {Next}}")
+    assert (kept.fields, joined.title) == ({"type": "book"}, "Next")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"), [("ris", "  -", "\xa0\xa0-"), ("ris", "  -", "  –"), ("medline", "\n", "\r\r\n")]
+)
+def test_tags_survive_a_word_processor_and_doubled_line_ends(name, old, new):
+    assert read(PAPERS[name].replace(old, new)) == read(PAPERS[name])

@@ -99,3 +99,8 @@ def test_a_known_id_is_overwritten_only_on_request():
 def test_chapters_that_share_a_doi_are_all_stored(upsert):
     documents, _ = load("title,doi\nOne,10.1000/book\nTwo,10.1000/book\n", upsert=upsert)
     assert titles(documents) == ["One", "Two"]
+
+
+def test_a_last_row_of_totals_is_skipped():
+    documents, report = load("name,sum\nTotal,１２\nBo,2.5-\nTotal,9.5\n,\n", kind="table")
+    assert ([row.fields["sum"] for row in documents], report.skipped) == ([12, -2.5], 1)
