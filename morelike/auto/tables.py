@@ -18,7 +18,8 @@ MOST_CUT_ROWS = 10_000
 FEWEST_TO_TELL = 3  # one or two examples may be outliers in any column
 CUTS_TRIED = 300
 LEAST_RECALL = 0.1  # a top with fewer of the examples is too noisy to tell anything
-LONE_EXAMPLE_SHARE = 0.05
+LONE_EXAMPLE_SHARE = 0.05  # kept when no example can be held out
+FEWEST_ALIKE = 0.1  # rows that score like an example, for each example
 
 
 def fit_table(lesson: Lesson, classes: np.ndarray | None) -> Fit:
@@ -33,9 +34,13 @@ def fit_table(lesson: Lesson, classes: np.ndarray | None) -> Fit:
     positives = stack([examples, lesson.liked.dense])
     negatives = lesson.negatives.dense[spread(len(lesson.negatives), MOST_ROWS, lesson.seed)]
     rule, held_out = fit_lookalikes(positives, unlabeled, negatives, usable, lesson.seed)
-    held_out = held_out[: len(examples)]
-    cut = _cut(held_out, rule.scores(space, _some_unlabeled(lesson, MOST_CUT_ROWS)))
-    return Fit(rule, held_out, cut, warnings=warnings)
+    held_out, scores = held_out[: len(examples)], rule.scores(space, _some_unlabeled(lesson, MOST_CUT_ROWS))
+    if np.isnan(held_out).all():
+        return Fit(rule, held_out, float(np.quantile(scores, 1 - LONE_EXAMPLE_SHARE)), warnings=warnings)
+    known = held_out[np.isfinite(held_out)]
+    # Examples of another period or region outscore nearly every row, and would vouch that none is left to find.
+    alike = ((scores >= np.median(known)).sum() + 1) * len(lesson.unlabeled) / len(scores)
+    return Fit(rule, held_out, _cut(known, scores), bool(alike < FEWEST_ALIKE * len(known)), warnings)
 
 
 def _some_unlabeled(lesson: Lesson, count: int) -> Rows:
@@ -60,9 +65,6 @@ def _warnings(columns: Columns, unshared: np.ndarray, telltale: np.ndarray) -> l
 
 def _cut(held_out: np.ndarray, scores: np.ndarray) -> float:
     """The cut with the best estimated F1. The purest top of the ranking tells how common look-alikes are."""
-    held_out = held_out[np.isfinite(held_out)]
-    if not len(held_out):
-        return float(np.quantile(scores, 1 - LONE_EXAMPLE_SHARE))
     kept = np.geomspace(2 / (len(scores) + 1), 1, CUTS_TRIED)
     depths = (count_at_least(scores, held_out) + 1) / (len(scores) + 1)
     # Each example is smeared a little along the ranking, or the cut would cling to one of them.

@@ -106,6 +106,11 @@ def test_the_column_that_picked_the_examples_has_no_say():
     assert f1_score(TRUTH, scores >= model.cut()) > 0.85
 
 
+def test_examples_that_outscore_nearly_every_row_vouch_for_nothing():
+    model, _ = fit(BUYERS, index_of([CORPUS[row] for row in np.flatnonzero(~TRUTH)]))
+    assert (model.estimates.recall, model.estimates.relevant_count) == (None, None)
+
+
 def test_examples_that_share_no_column_are_refused():
     strangers = keyed([Document(fields={"height": 180})])
     with pytest.raises(InvalidInput, match="age, noise, region"):
