@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
+import xlsxwriter
 
 from morelike.limits import MIB, Limits
 from tests.operations.faults import child_of
@@ -67,6 +68,15 @@ def gzipped(block, times):
     return gzip.compress(block) * times
 
 
+def far_corners():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
+        sheet = workbook.add_worksheet()
+        for cell in ("A1", "A2", "XFD1048576"):
+            sheet.write(cell, "text")
+    return file.getvalue()
+
+
 @pytest.mark.parametrize(("path", "size"), [("/collections/papers/imports", 2**50), ("/models", 65 * MIB)])
 def test_a_declared_size_is_refused_before_the_body_is_sent(api, path, size):
     connection = http.client.HTTPConnection(urlsplit(api.root).netloc, timeout=60)
@@ -91,6 +101,7 @@ ARCHIVES = {
     "max_expansion_ratio": lambda: gzipped(b" " * MIB, 100),
     "max_expanded_bytes": lambda: gzipped(b" " * MIB, 10_000),
     "max_archive_files": lambda: zipped({f"{number}.txt": "" for number in range(5000)}),
+    "max_workbook_cells": far_corners,
     "nested": lambda: reduce(lambda inner, _: zipped({"inner.zip": inner}), range(50), GOOD),
 }
 
