@@ -19,6 +19,7 @@ from morelike.formats.source import InputFile
 from morelike.limits import Limits
 
 MAX_LAYOUTS = 1_000
+NEEDS_CONTENT = "A document needs a title, a text or a url."
 # Python and pandas write NaN and lone surrogates, which orjson refuses.
 LENIENT = json.JSONDecoder(strict=False)
 
@@ -106,7 +107,8 @@ def document_from_json(value: dict[str, Any], kind: Kind, limits: Limits) -> Doc
     """One JSON object, read and cleaned as an import would."""
     document = ObjectReader(ReadOptions.model_validate({"kind": kind}), ImportReport()).document(dict(value))
     if isinstance(document, Rejected):
-        raise InvalidInput("invalid_document", document.reason)
+        is_unnamed = Layout(value, TEXT_PARTS, kind, {}).fault(links_suffice=True)
+        raise InvalidInput("invalid_document", NEEDS_CONTENT if is_unnamed else document.reason)
     return clean_document(document, limits)
 
 

@@ -4,6 +4,8 @@ import math
 import pytest
 
 from morelike.errors import InvalidInput
+from morelike.formats import document_from_json
+from morelike.limits import Limits
 from tests.formats.files import Shelf, as_csv, as_jsonl, as_parquet, as_xlsx, load, read, titles
 
 
@@ -104,3 +106,8 @@ def test_chapters_that_share_a_doi_are_all_stored(upsert):
 def test_a_last_row_of_totals_is_skipped():
     documents, report = load("name,sum\nTotal,１２\nBo,2.5-\nTotal,9.5\n,\n", kind="table")
     assert ([row.fields["sum"] for row in documents], report.skipped) == ([12, -2.5], 1)
+
+
+def test_a_single_document_without_content_is_told_what_it_needs():
+    with pytest.raises(InvalidInput, match="needs a title, a text or a url"):
+        document_from_json({"year": 2020}, "text", Limits())
