@@ -2,7 +2,6 @@
 
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
@@ -19,9 +18,6 @@ POOL: dict[str, Any] = {"pool_size": 10, "max_overflow": 10, "pool_use_lifo": Tr
 # A server that has dropped off the network is given up on within half a minute.
 POSTGRES_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 25_000}
 SQLITE_VARIABLES = 16_000
-VACUUM_PAGES = 1024
-# Writers that wait for SQLite try this often, so a pause this long gives them their turn.
-TURN_SECONDS = 0.001
 SQLITE_PRAGMAS = ("foreign_keys = ON", "journal_size_limit = 67108864", "cache_size = -16384")
 # These take effect on a new file only, and stay with it.
 SQLITE_FILE_PRAGMAS = ("page_size = 16384", "auto_vacuum = INCREMENTAL", "journal_mode = WAL")
@@ -53,8 +49,9 @@ class Database:
     def lock_schema(self, db: Connection) -> None:
         """Keep other processes from migrating until this transaction ends."""
 
-    def shrink(self) -> None:
-        """Give the space of deleted rows back, where the server does not."""
+    def shrink(self) -> bool:
+        """Give some space of deleted rows back, where the server does not. False when there was none to give."""
+        return False
 
     @contextmanager
     def _transaction(self, *opening: str) -> Iterator[Connection]:
@@ -91,7 +88,7 @@ class Sqlite(Database):
 
     @contextmanager
     def _only_writer(self) -> Iterator[None]:
-        with self._threads, self._processes.acquire(timeout=60, poll_interval=TURN_SECONDS):
+        with self._threads, self._processes.acquire(timeout=60, poll_interval=0.001):
             yield
 
     @contextmanager
@@ -107,14 +104,15 @@ class Sqlite(Database):
             some = rows[start : start + step]
             db.exec_driver_sql(f"INSERT INTO {table.name} VALUES {','.join([one] * len(some))}", tuple(chain(*some)))
 
-    def shrink(self) -> None:
+    def shrink(self) -> bool:
         with self.read() as db:
             free, pages = (db.exec_driver_sql(f"PRAGMA {name}_count").scalar_one() for name in ("freelist", "page"))
         # Moving pages costs as much as writing them, and the next writes fill a small gap anyway.
-        for _ in range(0, free if free > max(64, pages // 4) else 0, VACUUM_PAGES):
-            with self._only_writer(), self.read() as db:
-                db.connection.executescript(f"PRAGMA incremental_vacuum({VACUUM_PAGES}); PRAGMA wal_checkpoint")
-            time.sleep(TURN_SECONDS)
+        if free <= max(64, pages // 10):
+            return False
+        with self._only_writer(), self.read() as db:
+            db.connection.executescript("PRAGMA incremental_vacuum(1024); PRAGMA wal_checkpoint(TRUNCATE)")
+        return True
 
 
 class Postgres(Database):

@@ -1,5 +1,6 @@
 """Every setting, read from `MORELIKE_*` environment variables."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -54,6 +55,10 @@ class Settings(BaseSettings, Limits):
     def private_folder(self, name: str) -> Path:
         """A folder in the data folder that only this user can enter."""
         self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # An empty folder was made for us. One with the user's other files keeps its rights.
+        if not any(self.data_dir.iterdir()):
+            with suppress(PermissionError):
+                self.data_dir.chmod(0o700)
         folder = self.data_dir / name
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder

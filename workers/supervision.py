@@ -66,6 +66,7 @@ def supervise(backend: Backend, job: Record, child: Child, stopping: threading.E
 def _settle(backend: Backend, job: Record, child: Child, error: dict[str, object] | None) -> None:
     if error is None:
         return
+    log.info("job failed", extra={"code": error["code"]})
     if error["code"] == "out_of_memory":
         child.kill()
     if error["status"] == 503:

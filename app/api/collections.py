@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import Body, Path, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from app.api import schemas
 from app.api.problems import documented
@@ -16,6 +17,12 @@ from app.chunks import Draft
 from app.services import collections, documents, exports, imports, jobs, similar
 from app.services.values import Id, Json, Paging
 
+
+class AnyText(PathConvertor):
+    regex = r"[\s\S]+"
+
+
+register_url_convertor("anything", AnyText())
 router = router_for("Collections")
 
 DocumentId = Annotated[Id, Path(description="The document's id. It may hold slashes.", examples=["10.1000/182"])]
@@ -85,7 +92,7 @@ def list_documents(
 
 
 @router.get(
-    "/collections/{name}/documents/{id:path}",
+    "/collections/{name}/documents/{id:anything}",
     summary="Get a document",
     response_model=schemas.Document,
     responses=documented(404),
@@ -95,7 +102,10 @@ def get_document(name: CollectionName, id: DocumentId, workspace: Reader) -> Res
 
 
 @router.delete(
-    "/collections/{name}/documents/{id:path}", summary="Delete a document", status_code=204, responses=documented(404)
+    "/collections/{name}/documents/{id:anything}",
+    summary="Delete a document",
+    status_code=204,
+    responses=documented(404),
 )
 def delete_document(name: CollectionName, id: DocumentId, workspace: Writer) -> None:
     """It leaves every result at once, and the marks on it go with it."""

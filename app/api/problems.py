@@ -9,8 +9,11 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from app.errors import problem, problem_for
+from app.services.values import NAME_PATTERN
+from morelike.conditions import CONDITION
 from morelike.errors import MorelikeError
 
 MEDIA_TYPE = "application/problem+json"
@@ -28,7 +31,12 @@ MEANINGS = {
 }
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "1"}}
 CODES = {400: "malformed_request", 404: "no_such_route", 405: "method_not_allowed", 413: "request_too_large"}
+METHODS = ("GET", "POST", "DELETE")
 ERRORS_SHOWN = 10
+PATTERNS_IN_WORDS = {
+    NAME_PATTERN: "A name starts with a letter or digit, and has up to 100 of A-Z, a-z, 0-9, dot, dash and underscore",
+    CONDITION.pattern: "Write a condition like year>=2020 or folder=Recipes",
+}
 
 
 class Problem(BaseModel):
@@ -60,15 +68,26 @@ def install(api: FastAPI) -> None:
         return respond(problem_for(error))
 
     @api.exception_handler(HTTPException)
-    async def from_the_framework(_: Request, error: HTTPException) -> Response:
-        status = error.status_code
-        return respond(problem(status, CODES.get(status, HTTPStatus(status).name.lower()), error.detail), error.headers)
+    async def from_the_framework(request: Request, error: HTTPException) -> Response:
+        status, detail, headers = error.status_code, error.detail, error.headers
+        if status == 404:
+            detail = "No call has this path. /docs lists them."
+        elif status == 405:
+            # The framework names only the methods of the first route that has the path.
+            headers = {"Allow": ", ".join(method for method in METHODS if _has_route(request, method))}
+            detail = f"This path takes only {headers['Allow']}."
+        return respond(problem(status, CODES.get(status, HTTPStatus(status).name.lower()), detail), headers)
 
     @api.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         errors = [_explain(each) for each in error.errors()[:ERRORS_SHOWN]]
         detail = " ".join(f"{each['field']}: {each['message'].rstrip('.')}." for each in errors)
         return respond(problem(422, "invalid_request", detail, errors=errors))
+
+
+def _has_route(request: Request, method: str) -> bool:
+    scope = {name: request.scope[name] for name in ("type", "path", "headers")} | {"method": method}
+    return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)
 
 
 def _explain(error: Mapping[str, Any]) -> dict[str, str]:
@@ -79,4 +98,5 @@ def _explain(error: Mapping[str, Any]) -> dict[str, str]:
         return {"field": "body", "message": "Send JSON, with the header Content-Type: application/json"}
     place, *path = error["loc"]
     field = ".".join(str(part)[:80] for part in path) or place
-    return {"field": field, "message": "Not known here" if error["type"] == "extra_forbidden" else error["msg"]}
+    message = PATTERNS_IN_WORDS.get(error.get("ctx", {}).get("pattern"), error["msg"])
+    return {"field": field, "message": "Not known here" if error["type"] == "extra_forbidden" else message}

@@ -1,5 +1,7 @@
 """Collecting what nothing needs any more. Each step is safe to run from several processes at once."""
 
+import time
+
 from sqlalchemy import delete, exists, select
 
 from app import artifacts
@@ -12,6 +14,8 @@ from app.tables import collections, indexes, job_locks, jobs
 from app.tables import versions as versions_table
 
 DAY = 86_400
+# Long enough for a waiting writer to take its turn.
+TURN_SECONDS = 0.005
 
 
 def collect(backend: Backend) -> None:
@@ -21,7 +25,13 @@ def collect(backend: Backend) -> None:
     _drop_unused_indexes(database)
     _drop_old_jobs(database, backend.settings.job_retention_days * DAY)
     backend.artifacts.delete_expired()
-    database.shrink()
+    while _is_idle(database) and database.shrink():
+        time.sleep(TURN_SECONDS)
+
+
+def _is_idle(database: Database) -> bool:
+    with database.read() as db:
+        return db.scalar(select(job_locks.c.job).limit(1)) is None
 
 
 def _purge_documents(database: Database) -> None:

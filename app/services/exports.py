@@ -18,7 +18,7 @@ from app.services.listings import Listing, Selector
 from app.services.snapshots import Snapshot
 from app.services.values import Strict
 from app.tables import arrivals
-from morelike.document import Kind
+from morelike.document import Document, Kind
 from morelike.formats.export import WRITERS, Entry
 
 FEED_ENTRIES = 100
@@ -64,15 +64,17 @@ def of_collection(workspace: Workspace, name: str, query: CollectionExport) -> D
     with workspace.read() as db:
         collection = collections.find(db, workspace, name)
 
-    def entries() -> Iterator[Entry]:
-        # An import meanwhile moves the documents that it updates to the end, so the export follows them there.
-        current, done = collection, 0
-        while done < current.published:
-            for batch in filters.stream(workspace.backend, current, query, start=done):
-                yield from (Entry(document, {}) for document in batch.values())
-            done, current = current.published, collections.again(workspace, current)
+    def entries(batches: Iterator[dict[int, Document]], end: int) -> Iterator[Entry]:
+        while True:
+            yield from (Entry(document, {}) for batch in batches for document in batch.values())
+            # An import meanwhile moves the documents that it updates to the end, so the export follows them there.
+            current = collections.again(workspace, collection)
+            if current.published == end:
+                return
+            batches, end = filters.stream(workspace.backend, current, query, start=end), current.published
 
-    return _download(name, collection.kind or "text", query, entries())
+    content = entries(filters.stream(workspace.backend, collection, query), collection.published)
+    return _download(name, collection.kind or "text", query, content)
 
 
 def of_feedback(workspace: Workspace, name: str, query: ExportFormat) -> Download:
@@ -105,7 +107,7 @@ def _result_entries(snapshot: Snapshot, listing: Listing, cut: float, explain: E
             select(arrivals).where(arrivals.c.collection.in_(names)).order_by(arrivals.c.first_key)
         ).all()
     first_keys = np.array([each.first_key for each in imports])
-    times = [datetime.fromtimestamp(each.added_at, UTC).isoformat() for each in imports]
+    times = [datetime.fromtimestamp(each.added_at, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ") for each in imports]
     for start in range(0, len(listing.positions), store.BATCH):
         positions = listing.positions[start : start + store.BATCH]
         verdicts = listings.verdicts(snapshot, listing.ranking, positions, cut, first_rank=start + 1)

@@ -1,6 +1,6 @@
 """Which documents pass a filter. Matches and fields' values come from scans, cached until the collection changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial, reduce
@@ -16,6 +16,7 @@ from app.services import store
 from app.services.values import Strict
 from morelike.conditions import CONDITION, PARTS, FieldTest, field_tests, value_of, words_test
 from morelike.document import Document
+from morelike.errors import InvalidInput
 
 Condition = Annotated[str, StringConstraints(pattern=CONDITION.pattern, max_length=500)]
 Moment = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
@@ -60,27 +61,30 @@ class _Column:
         return self.keys.compress(verdicts[self.codes])
 
 
-def matching(backend: Backend, collections: Iterable[Record], wanted: Filter) -> np.ndarray:
+def matching(backend: Backend, collections: Sequence[Record], wanted: Filter) -> np.ndarray:
     """The keys of the documents that pass, ascending within each collection."""
 
     def in_one(collection: Record) -> np.ndarray:
         key, make = ("matches", collection.key, wanted.identity), partial(_matches, backend, collection, wanted)
         return backend.scans.get(key, collection.revision, make, lambda keys: keys.nbytes)
 
+    if not wanted.since:  # What has just arrived may well lack a field.
+        _check_fields(backend, collections, wanted)
     return np.concatenate([np.empty(0, np.int64), *map(in_one, collections)])
 
 
 def stream(backend: Backend, collection: Record, wanted: Filter, start: int = 0) -> Iterator[dict[int, Document]]:
-    """The documents that pass, in batches, from the number `start` on."""
+    """The documents that pass, in batches, from the number `start` on. A bad filter is refused at once."""
     published = store.published(collection, start)
     if wanted.passes_all:
-        yield from store.stream(backend.database, published)
-        return
-    matches = matching(backend, [collection], wanted)
-    for keys in store.batches(matches[matches >= published.start].tolist()):
+        return store.stream(backend.database, published)
+
+    def fetch(keys: Sequence[int]) -> dict[int, Document]:
         with backend.database.read() as db:
-            batch = store.fetch(db, keys)
-        yield batch
+            return store.fetch(db, keys)
+
+    matches = matching(backend, [collection], wanted)
+    return map(fetch, store.batches(matches[matches >= published.start].tolist()))
 
 
 def _matches(backend: Backend, collection: Record, wanted: Filter) -> np.ndarray:
@@ -89,17 +93,27 @@ def _matches(backend: Backend, collection: Record, wanted: Filter) -> np.ndarray
         with backend.database.read() as db:
             keys = range(store.first_key_since(db, collection.key, wanted.since) or keys.stop, keys.stop)
 
-    def column(field: str) -> _Column:
-        make = partial(_read_column, backend, keys, field)
-        return backend.scans.get(("column", keys.start, field), collection.revision, make, lambda made: made.weight)
-
-    found = [column(test.field).passing(test) for test in field_tests(wanted.where)]
+    found = [_column(backend, collection, keys, test.field).passing(test) for test in field_tests(wanted.where)]
     if wanted.words:
         passes, rows = words_test(wanted.words), store.rows(backend.database, keys, "title", "text")
         found.append(np.fromiter((key for key, title, text in rows if passes(f"{title} {text}")), np.int64))
     if not found:
         return np.fromiter((row[0] for row in store.rows(backend.database, keys, "collection")), np.int64)
     return reduce(partial(np.intersect1d, assume_unique=True), found)
+
+
+def _check_fields(backend: Backend, collections: Sequence[Record], wanted: Filter) -> None:
+    """A misspelt field must not look like a search that found nothing."""
+    for field in (test.field for test in field_tests(wanted.where)):
+        columns = [_column(backend, each, store.published(each), field) for each in collections if each.documents]
+        if columns and all(column.values == [b"null"] for column in columns):
+            message = f"No document has a field {field!r}. GET /v1/collections/{collections[0].name}/fields lists them."
+            raise InvalidInput("unknown_field", message)
+
+
+def _column(backend: Backend, collection: Record, keys: range, field: str) -> _Column:
+    make = partial(_read_column, backend, keys, field)
+    return backend.scans.get(("column", keys.start, field), collection.revision, make, lambda made: made.weight)
 
 
 def _read_column(backend: Backend, keys: range, field: str) -> _Column:

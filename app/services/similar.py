@@ -84,6 +84,8 @@ def _examples(
     unlike = documents.find(db, [source, collection], request.unlike)
     like = {key: document for key, document in like.items() if not (whole_source and key in unlike)}
     for place, text in enumerate(texts):
+        if not text.strip():
+            continue
         side = like if place < len(request.texts) else unlike
         side[-1 - place] = document_from_json({"text": text}, "text", settings)
     if not like:

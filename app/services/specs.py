@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Discriminator, Field, Tag
 from sqlalchemy import Connection
 
 from app.backend import Workspace
@@ -27,7 +27,12 @@ class Selection(Filter):
     collection: Name
 
 
-Examples = Annotated[list[Name | Selection], Field(max_length=100)]
+# Told apart first, so that a mistake is reported against the one form that was meant.
+Source = Annotated[
+    Annotated[Name, Tag("name")] | Annotated[Selection, Tag("filter")],
+    Discriminator(lambda value: "name" if isinstance(value, str) else "filter"),
+]
+Examples = Annotated[list[Source], Field(max_length=100)]
 
 
 class Spec(Strict):

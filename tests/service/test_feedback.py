@@ -1,7 +1,9 @@
 from xml.etree import ElementTree
 
+import pytest
+
 from app.api import schemas
-from tests.service.client import about, ids, problem
+from tests.service.client import about, ids, mixed, problem
 
 
 def test_marks_are_stored_changed_and_withdrawn(api):
@@ -73,6 +75,10 @@ def test_an_audit_measures_what_examples_cannot(api):
     model, results = api.read(f"/models/{name}"), api.results(name)
     assert (model["estimates"]["basis"], model["unread"]["value"] > 0) == ("audit", True)
     assert results[0]["probability"] > 0.5 > results[-1]["probability"]
+    assert (model["has_audit"], [each for each in model["warnings"] if "audit can" in each]) == (True, [])
+    # Twelve examples could not vouch for this recall.
+    kept = ids(api.results(name, relevant=True, recall=0.9, judged="include"))
+    assert sum(each.startswith("space") for each in kept) >= 90
 
 
 def test_new_arrivals_are_scored_when_their_import_succeeds(api):
@@ -100,6 +106,25 @@ def test_an_updated_document_is_scored_anew_and_keeps_its_mark(api):
     results = ids(api.results(name))
     assert (len(results), results.index("cooking-0") < 42) == (119, True)
     assert ids(api.results(name, judged="only")) == ["cooking-1"]
+
+
+def test_a_bookmark_that_gets_its_text_is_scored_by_it(api):
+    name, corpus, _ = api.search()
+    link = {"id": "link", "title": "Notes from the long weekend", "url": "https://example.org/notes"}
+    api.add(corpus, [link])
+    api.add(corpus, [link | {"text": about("space", 1, 800)[0]["text"]}], upsert=True)
+    [predicted] = api.ok(
+        "POST", f"/models/{name}/predictions", json={"documents": [api.read(f"/collections/{corpus}/documents/link")]}
+    )["items"]
+    assert api.results(name, where="id=link")[0]["score"] == pytest.approx(predicted["score"], abs=0.05)
+
+
+def test_a_corpus_that_has_changed_by_half_asks_for_a_training(api):
+    name, corpus, _ = api.search(each=10)
+    api.add(corpus, mixed(10, start=100))
+    assert any("Retrain" in each for each in api.read(f"/models/{name}")["warnings"])
+    api.finish(api.ok("POST", f"/models/{name}/retrain"))
+    assert not any("Retrain" in each for each in api.read(f"/models/{name}")["warnings"])
 
 
 def test_changed_positives_make_a_model_stale_until_it_is_retrained(api):

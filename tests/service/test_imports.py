@@ -1,7 +1,7 @@
 import pytest
 
 from app.api import schemas
-from tests.service.client import about, as_lines, ids, mixed, problem, unique
+from tests.service.client import about, as_lines, mixed, problem, unique
 from tests.service.pages import SENTENCE, held_page
 
 
@@ -50,12 +50,21 @@ def test_repeats_far_apart_in_one_file_merge_and_update(api):
     assert api.read(f"/collections/{name}")["documents"] == len(api.all(f"/collections/{name}/documents")) == 4501
 
 
-def test_ids_may_hold_slashes(api):
-    name = api.collection([{"id": "10.1000/a/b", "title": "A paper"}])
-    path = f"/collections/{name}/documents/10.1000/a/b"
-    assert api.read(path)["title"] == "A paper"
+@pytest.mark.parametrize(("document_id", "spelled"), [("10.1000/a/b", "10.1000/a/b"), ("a?b#c\nü", "a%3Fb%23c%0Aü")])
+def test_ids_may_hold_slashes_and_anything_else(api, document_id, spelled):
+    path = f"/collections/{api.collection([{'id': document_id, 'title': 'A paper'}])}/documents/{spelled}"
+    assert api.read(path)["id"] == document_id
     api.ok("DELETE", path)
     problem(api.get(path), 404, "document_not_found")
+
+
+def test_files_that_straddle_the_chunks_of_an_upload(api):
+    name, text = unique("papers"), "word " * 300_000
+    files = [("file", (f"{n}.jsonl", as_lines([{"id": str(n), "text": f"{n} {text}"}]))) for n in range(4)]
+    api.finish(api.ok("POST", f"/collections/{name}/imports", files=files))
+    assert [each["text"].strip() for each in api.export(f"/collections/{name}")] == [
+        f"{n} {text}".strip() for n in range(4)
+    ]
 
 
 def test_a_failed_first_import_leaves_no_collection(api):
@@ -94,33 +103,6 @@ def test_an_exported_collection_imports_again(api, file_format):
     api.finish(api.ok("POST", f"/collections/{copy}/imports", content=exported.content))
     stored = api.all(f"/collections/{copy}/documents")
     assert [(each["title"], each["text"]) for each in stored] == [(each["title"], each["text"]) for each in documents]
-
-
-@pytest.mark.parametrize(
-    ("wanted", "expected"),
-    [
-        ({"where": "year>=2020"}, "bc"),
-        ({"where": ["year>2000", "Year<2021"]}, "ab"),
-        ({"where": ["venue=icml", "venue=KDD"]}, "ac"),
-        ({"where": "venue!=ICML"}, "bcd"),
-        ({"where": "folder=Reading"}, "ab"),
-        ({"where": "tags=new"}, "c"),
-        ({"words": "ALLOC fair"}, "a"),
-        ({"words": "air"}, "c"),
-        ({"words": '"fair share"'}, "b"),
-        ({"words": "学习"}, "d"),
-    ],
-)
-def test_filters(api, wanted, expected):
-    name = api.collection(
-        [
-            {"id": "a", "title": "Fair allocation", "year": 2019, "venue": "ICML", "folder": "Reading/Later"},
-            {"id": "b", "title": "A fair share", "year": "2020", "folder": "Reading"},
-            {"id": "c", "title": "Air travel", "year": 2021, "venue": "KDD", "tags": ["old", "new"]},
-            {"id": "d", "title": "机器学习方法", "folder": "Readings"},
-        ]
-    )
-    assert ids(api.all(f"/collections/{name}/documents", limit=1, **wanted)) == list(expected)
 
 
 def test_fetch_reaches_the_networks_that_the_operator_allows(api):

@@ -95,6 +95,14 @@ def test_a_retried_mark_does_not_undo_a_later_one(api):
     assert [mark["relevant"] for mark in api.all(f"/models/{name}/feedback")] == [False]
 
 
+@pytest.mark.parametrize("path", ["/collections", "/models", "/jobs"])
+def test_lists_come_whole_in_pages(api, path):
+    api.search(each=5), api.search(each=5)
+    paged, whole = ([each.get("name") or each["id"] for each in api.all(path, limit=size)] for size in (7, 1000))
+    assert paged == whole
+    assert len(set(whole)) == len(whole) > 1
+
+
 def test_probes_metrics_and_logs(api, service):
     secret = unique("confidential")
     answer = api.post(f"/collections/{unique('c')}/imports", content=as_lines([{"id": secret, "text": secret}]))

@@ -79,6 +79,15 @@ def test_predictions_keep_their_order_and_store_nothing(api, search):
     problem(api.post(f"/models/{name}/predictions", json={"documents": sent * 400}), 422, "batch_too_large")
 
 
+@pytest.mark.parametrize("file_format", ["jsonl", "csv", "xlsx", "ris", "bibtex", "bookmarks", "atom"])
+def test_exported_results_import_again_in_their_order(api, search, file_format):
+    wanted, copy = {"where": "year>=2015", "relevant": True}, unique("copy")
+    exported = api.get(f"/models/{search[0]}/export", params=wanted | {"format": file_format, "explain": True})
+    api.finish(api.ok("POST", f"/collections/{copy}/imports", content=exported.content))
+    titles = [each["title"] for each in api.all(f"/collections/{copy}/documents")]
+    assert titles == [each["title"] for each in api.results(search[0], **wanted)]
+
+
 def test_similar(api, search):
     _, corpus, liked = search
 
@@ -94,7 +103,7 @@ def test_similar(api, search):
     assert "space-1" not in ids(explained)
     assert ids(explained[0]["reasons"]["examples"]) == ["space-1"]
     problem(api.post(f"/collections/{corpus}/similar", json={"ids": ["nope"]}), 404, "document_not_found")
-    problem(api.post(f"/collections/{corpus}/similar", json={}), 422, "no_positives")
+    problem(api.post(f"/collections/{corpus}/similar", json={"texts": [" "]}), 422, "no_positives")
 
 
 def test_a_filter_picks_the_positives_and_negatives(api):
@@ -131,6 +140,8 @@ def test_lookalike_rows(api, search):
     results = api.results(api.model(positives=[customers], corpus=[prospects]), explain=True)
     assert topics(results[:20]) == {"alike"}
     assert "income" in results[0]["reasons"]["terms"][0]["term"]
+    alike = api.ok("POST", f"/collections/{prospects}/similar", json={"from_collection": customers, "limit": 10})
+    assert topics(alike["items"]) == {"alike"}
     mismatch = {"name": "mixed", "positives": [customers], "corpus": [search[1]]}
     problem(api.post("/models", json=mismatch), 422, "kind_mismatch")
 
@@ -171,6 +182,13 @@ def test_a_failed_training_says_why_and_leaves_the_old_version(api, search):
     api.finish(api.ok("POST", "/models", json=hopeless), "failed")
     assert api.read(f"{path}/results")["version"] == 1
     assert api.finish(api.ok("POST", f"{path}/retrain"))["result"]["version"] == 2
+
+
+def test_a_wrong_path_or_method_says_what_would_work(api):
+    assert "/docs" in problem(api.get("/model"), 404, "no_such_route")["detail"]
+    answer = api.put("/models")
+    problem(answer, 405, "method_not_allowed")
+    assert answer.headers["allow"] == "GET, POST"
 
 
 def test_methods_list_their_options(api):

@@ -1,19 +1,21 @@
 """Leases, fences, clean-up and migrations, driven in this process against both databases."""
 
+import json
 import time
 
 import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import func, select, text, update
+from sqlalchemy import func, insert, select, text, update
 
 from app import artifacts, schema, tables
 from app.backend import Backend, Workspace
 from app.chunks import Draft
-from app.errors import problem_for
-from app.services import cleanup, collections, documents, imports, jobs, models, queue, similar
+from app.errors import Conflict, NotFound, problem_for
+from app.services import cleanup, collections, documents, exports, imports, jobs, models, queue, similar
 from app.services.staging import Staging
+from morelike import saving
 from morelike.document import Document
 from morelike.errors import NewerFormat
 from morelike.identity import Changes
@@ -34,11 +36,11 @@ def workspace(deploy, mode):
     backend.database.engine.dispose()
 
 
-def submit_import(workspace, name, records):
+def submit_import(workspace, name, records, **options):
     draft = Draft(workspace.backend.database)
     draft.write(as_lines(records))
     upload = imports.Upload(draft.finish(), [("records.jsonl", draft.size)])
-    return imports.start(workspace, name, imports.ImportOptions(), upload, NO_KEY)
+    return imports.start(workspace, name, imports.ImportOptions(**options), upload, NO_KEY)
 
 
 def claim(workspace):
@@ -94,6 +96,38 @@ def test_the_third_crash_fails_the_job(workspace):
         expire_leases(workspace)
     ended = jobs.get(workspace, job.id)
     assert (ended.status, ended.attempt, ended.error["code"]) == ("failed", 3, "job_crashed")
+
+
+def test_a_workspace_with_a_long_queue_does_not_shut_out_another(workspace):
+    with workspace.write() as db:
+        db.execute(insert(tables.workspaces).values(name="other"))
+    for name in "abc":
+        submit_import(workspace, name, about("space", 1))
+    submit_import(Workspace(workspace.backend, 2), "z", about("space", 1))
+    assert [claim(workspace).job.subject for _ in range(4)] == ["a", "z", "b", "c"]
+
+
+def test_an_export_misses_no_document_that_is_updated_meanwhile_and_breaks_off_at_a_deletion(workspace):
+    submit_import(workspace, "papers", about("space", 3))
+    work(workspace)
+    first, second = (exports.of_collection(workspace, "papers", exports.CollectionExport()) for _ in range(2))
+    submit_import(workspace, "papers", [{"id": "space-1", "title": "Rewritten"}], upsert=True)
+    work(workspace)
+    assert ids(map(json.loads, b"".join(first.content).splitlines())) == ["space-0", "space-2", "space-1"]
+    collections.remove(workspace, "papers")
+    with pytest.raises(NotFound):
+        list(second.content)
+
+
+def test_a_training_does_not_take_a_later_collection_of_the_same_name(workspace):
+    submit_import(workspace, "liked", about("space", 5, 100))
+    work(workspace)
+    first = submit_import(workspace, "papers", mixed(5))
+    models.train(workspace, models.ModelRequest(name="model", positives=["liked"], corpus=["papers"]), NO_KEY)
+    jobs.cancel(workspace, first.id)
+    submit_import(workspace, "papers", mixed(5))
+    with pytest.raises(Conflict, match="did not succeed"):
+        work(workspace)
 
 
 def test_leftovers_are_collected_and_deleting_frees_everything(workspace, monkeypatch):
@@ -160,6 +194,26 @@ def test_a_newer_database_is_refused_by_name(workspace):
         db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(NewerFormat, match="9999"):
         schema.migrate(workspace.backend.database)
+
+
+def test_a_newer_artifact_is_refused_by_name(workspace, monkeypatch):
+    with monkeypatch.context() as later_release:
+        later_release.setattr(saving, "FORMAT_VERSION", 9999)
+        artifact = workspace.backend.artifacts.save(Ranking(np.arange(2), np.ones(2)))
+    with pytest.raises(NewerFormat, match="Ranking has format 9999"):
+        workspace.backend.artifacts.load(artifact, Ranking)
+
+
+def test_sqlite_gives_the_space_of_a_deleted_collection_back(deploy):
+    backend = Backend(deploy("embedded").as_settings())
+    schema.migrate(backend.database)
+    workspace, folder = Workspace(backend, 1), backend.settings.data_dir
+    submit_import(workspace, "papers", [{"id": str(n), "text": "word " * 100_000} for n in range(20)])
+    work(workspace)
+    collections.remove(workspace, "papers")
+    cleanup.collect(backend)
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 2_000_000
+    backend.database.engine.dispose()
 
 
 def test_a_full_database_is_reported_as_such(deploy):

@@ -1,0 +1,59 @@
+import pytest
+
+from tests.service.client import ids, problem
+
+DOCUMENTS = [
+    {"id": "a", "title": "Fair allocation", "year": 2019, "venue": "ICML", "folder": "Reading/Later"},
+    {"id": "b", "title": "Shares", "text": "A fair\nshare", "year": "2020", "folder": "Reading"},
+    {"id": "c", "title": "Air travel", "year": 2021, "Venue": "KDD", "tags": ["old", "new"], "folder": "2021/May"},
+    {"id": "d", "title": "机器学习方法", "folder": "Readings", "label": "zh"},
+]
+
+
+@pytest.fixture(scope="module")
+def path(service):
+    with service.client() as api:
+        return f"/collections/{api.collection(DOCUMENTS)}"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        ({"where": "year>=2020"}, "bc"),
+        ({"where": ["year>2000", "Year<2021"]}, "ab"),
+        ({"where": ["venue=icml", "venue=KDD"]}, "ac"),
+        ({"where": "venue!=ICML"}, "bcd"),
+        ({"where": "venue="}, "bd"),
+        ({"where": "folder=Reading"}, "ab"),
+        ({"where": "folder=2021"}, "c"),
+        ({"where": "tags=new"}, "c"),
+        ({"where": "label=zh"}, "d"),
+        ({"words": "ALLOC fair"}, "a"),
+        ({"words": "air"}, "c"),
+        ({"words": '"fair share"'}, "b"),
+        ({"words": "学习"}, "d"),
+        ({"words": "fair", "where": "year<2020", "since": "2000-01-01"}, "a"),
+        ({"where": "year>2000", "since": "9999-01-01"}, ""),
+    ],
+)
+def test_lists_and_exports_hold_the_documents_that_pass(api, path, wanted, expected):
+    assert ids(api.all(f"{path}/documents", limit=1, **wanted)) == ids(api.export(path, **wanted)) == list(expected)
+
+
+def test_a_mistake_in_a_condition_is_named(api, path):
+    assert "yeer" in problem(api.get(f"{path}/export?where=yeer=2020"), 422, "unknown_field")["detail"]
+    assert "year>=2020" in problem(api.get(f"{path}/documents?where=year"), 422, "invalid_request")["detail"]
+
+
+def test_matches_and_fields_follow_the_collection(api):
+    name = api.collection(DOCUMENTS[:2])
+
+    def years():
+        [field] = [each for each in api.read(f"/collections/{name}/fields")["items"] if each["name"] == "year"]
+        counts = {each["value"]: each["count"] for each in field["values"]}
+        return counts, ids(api.all(f"/collections/{name}/documents", where="year>=2020"))
+
+    assert years() == ({"2019": 1, "2020": 1}, ["b"])
+    api.add(name, DOCUMENTS)
+    api.ok("DELETE", f"/collections/{name}/documents/b")
+    assert years() == ({"2019": 1, "2021": 1}, ["c"])
