@@ -16,7 +16,7 @@ CONFIDENCE = 0.9
 TAIL = (1 - CONFIDENCE) / 2
 FEWEST_EXAMPLES = 5
 # Held-out examples vouch for each other and help to choose the cut, so m of them are worth m to this power.
-WORTH = 0.88
+WORTH = 0.9
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class Model:
     known: Fingerprints  # the documents that the user brought, which are never recommended
     counts: dict[str, int]
     top_terms: list[Term]
+    muted: np.ndarray  # the columns that reasons leave out
     misfiled: list[int]
     warnings: list[str]
     example_scores: np.ndarray  # held out
@@ -63,7 +64,8 @@ class Model:
         closeness = space.closeness(rows, self.examples)
         if self.example_classes is not None:
             closeness *= self.scorer.scores(space, rows).argmax(axis=1)[:, None] == self.example_classes
-        return give_reasons(space, documents, self.scorer.contributions(space, rows), closeness, self.examples)
+        contributions = self.scorer.contributions(space, rows)
+        return give_reasons(space, documents, contributions, self.muted, closeness, self.examples)
 
     def admit(self, ranking: Ranking, index: Index, arrivals: Rows) -> Ranking:
         """`ranking` with documents that `index` does not hold yet."""

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from morelike.arrays import largest
+from morelike.arrays import keep_entries, largest
 from morelike.document import Document
+from morelike.features.text import TextSpace
 from morelike.index import Rows, Space
 
 TERMS_SHOWN = 8
 EXAMPLES_SHOWN = 3
 TOP_TERMS = 20
+COMMON_RATE = 0.12
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,11 @@ def give_reasons(
     space: Space,
     documents: Sequence[Document],
     contributions: sparse.csr_array,
+    muted: np.ndarray,
     closeness: np.ndarray,
     examples: Rows,
 ) -> list[Reasons]:
+    contributions = _without(contributions, muted)
     return [
         Reasons(
             _strongest(_named(space, document, contributions, row), TERMS_SHOWN),
@@ -54,12 +58,32 @@ def give_reasons(
     ]
 
 
-def top_terms(space: Space, documents: Sequence[Document], contributions: sparse.csr_array) -> list[Term]:
+def top_terms(space: Space, documents: Sequence[Document], contributions: sparse.csr_array, muted: np.ndarray) -> list[Term]:
     """The terms that add most to the average document's score."""
+    contributions = _without(contributions, muted)
     totals: Counter[str] = Counter()
     for row, document in enumerate(documents):
         totals.update(_named(space, document, contributions, row))
     return _strongest({name: total / len(documents) for name, total in totals.items()}, TOP_TERMS)
+
+
+def commonplace_terms(space: Space, groups: Sequence[Rows]) -> np.ndarray:
+    """The columns of words like "und" or "paper": common in the corpus, and no more so in any group of examples.
+
+    They add a little to every score, and tell a reader nothing.
+    """
+    if not isinstance(space, TextSpace):
+        return np.zeros(0, int)
+    common = np.flatnonzero(space.term_rates > COMMON_RATE)
+    rates, telling = space.term_rates[common], np.zeros(len(common), bool)
+    for rows in groups:
+        counts, expected = rows.terms[:, common].sign().sum(axis=0), rates * len(rows)
+        telling |= counts > np.maximum(1.3 * expected, expected + 3.2 * np.sqrt(expected * (1 - rates)))
+    return np.asarray(common[~telling])
+
+
+def _without(contributions: sparse.csr_array, muted: np.ndarray) -> sparse.csr_array:
+    return keep_entries(contributions, ~np.isin(contributions.indices, muted))
 
 
 def _named(space: Space, document: Document, contributions: sparse.csr_array, row: int) -> dict[str, float]:
@@ -70,7 +94,8 @@ def _named(space: Space, document: Document, contributions: sparse.csr_array, ro
     for column, weight in zip(
         contributions.indices[entries].tolist(), contributions.data[entries].tolist(), strict=True
     ):
-        named[names[column]] = named.get(names[column], 0) + weight
+        if name := names.get(column):
+            named[name] = named.get(name, 0) + weight
     return named
 
 

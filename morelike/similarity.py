@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from morelike.arrays import largest, stack
-from morelike.auto.blend import Blend
+from morelike.auto.near_rows import NearRows
+from morelike.auto.near_texts import near_texts
 from morelike.document import Document, Keyed
 from morelike.errors import InvalidInput
+from morelike.features.table_space import TableSpace
+from morelike.features.text import TextSpace
 from morelike.index import Index, Rows, Space
 from morelike.lesson import Scorer
 from morelike.ranking import Ranking, rank
-from morelike.reasons import Reasons, give_reasons
+from morelike.reasons import Reasons, commonplace_terms, give_reasons
 
 
 @dataclass(frozen=True)
@@ -23,22 +27,36 @@ class Found:
     scorer: Scorer
 
     def explain(self, documents: Sequence[Document]) -> list[Reasons]:
-        rows = self.space.embed_list(documents)
-        closeness = self.space.closeness(rows, self.like)
-        return give_reasons(self.space, documents, self.scorer.contributions(self.space, rows), closeness, self.like)
+        space, rows = self.space, self.space.embed_list(documents)
+        contributions, muted = self.scorer.contributions(space, rows), commonplace_terms(space, [self.like])
+        return give_reasons(space, documents, contributions, muted, space.closeness(rows, self.like), self.like)
 
 
 def similar(
     index: Index, like: Keyed, unlike: Keyed | None = None, limit: int = 20, allowed: np.ndarray | None = None
 ) -> Found:
+    """The best of the keys in `allowed`, without copies of the examples. Nothing, if no word of theirs is known."""
     if not like:
         raise InvalidInput("no_positives", "Give at least one document or text to compare with.")
-    e, others = index.space.embed(like), index.space.embed(unlike or {})
-    y = np.full(len(e), 1 / len(e), np.float32)
-    scorer = Blend(np.arange(e.terms.shape[1]), (e.terms.T @ y)[:, None], (e.dense.T @ y)[:, None], np.zeros((e.links.shape[1], 1)), np.zeros(1))
-    scores = index.apply(lambda rows: scorer.scores(index.space, rows))
-    listed = index.present & ~index.copies_of(stack([e.prints, others.prints]))
+    space = index.space
+    liked, unliked = space.embed(like), space.embed(unlike) if unlike else index.rows(np.zeros(0, int))
+    scorer: Scorer
+    if isinstance(space, TextSpace):
+        scorer, scores = near_texts(index, liked, unliked)
+    else:
+        scorer = NearRows.of(cast(TableSpace, space), liked, unliked)
+        scores = index.apply(lambda rows: scorer.scores(space, rows))
+    listed = index.present & ~index.copies_of(stack([liked.prints, unliked.prints])) & scores.any()
     if allowed is not None:
         listed &= np.isin(index.keys, allowed)
-    ranking = rank(index.keys[listed], scores[listed], index.works[listed])
-    return Found(ranking.without(ranking.keys[limit:]), index.space, e, scorer)
+    chosen = _best_works(scores, index.works, np.flatnonzero(listed), limit)
+    return Found(rank(index.keys[chosen], scores[chosen], index.works[chosen]), space, liked, scorer)
+
+
+def _best_works(scores: np.ndarray, works: np.ndarray, listed: np.ndarray, limit: int) -> np.ndarray:
+    """The positions of all the listed copies of the best works."""
+    best = np.full(len(scores), -np.inf, scores.dtype)
+    np.maximum.at(best, works[listed], scores[listed])
+    is_chosen = np.zeros(len(scores), bool)
+    is_chosen[largest(best, limit)] = True
+    return np.asarray(listed[is_chosen[works[listed]]])

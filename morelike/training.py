@@ -22,7 +22,7 @@ from morelike.methods import Method, method_for
 from morelike.model import Model
 from morelike.progress import Progress, silent
 from morelike.ranking import Ranking, rank
-from morelike.reasons import top_terms
+from morelike.reasons import commonplace_terms, top_terms
 
 EXAMPLES_NAMED = 50  # the top terms are read from this many
 
@@ -71,6 +71,8 @@ def train(
     scores = index.apply(partial(fit.scorer.scores, space))
     ranking = rank(index.keys[listed], scores[listed], index.works[listed])
     named = take(examples, spread(len(examples), EXAMPLES_NAMED))
+    groups = [examples] if codes is None else [take(examples, np.flatnonzero(codes == code)) for code in set(codes)]
+    muted, named_documents = commonplace_terms(space, groups), [given[key] for key in named.keys.tolist()]
     model = Model(
         method,
         options,
@@ -85,7 +87,8 @@ def train(
             "examples_in_corpus": int((index.present & ~listed).sum()),
             "folded": len(ranking.copy_keys),
         },
-        top_terms=top_terms(space, [given[key] for key in named.keys.tolist()], fit.scorer.contributions(space, named)),
+        top_terms=top_terms(space, named_documents, fit.scorer.contributions(space, named), muted),
+        muted=muted,
         misfiled=advice.misfiled(examples.keys, fit.held_out, ranking.scores),
         warnings=advice.about_input(lesson, ranking, given) + fit.warnings,
         example_scores=fit.held_out[np.isfinite(fit.held_out)].astype(np.float32),

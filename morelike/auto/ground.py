@@ -53,7 +53,6 @@ class Ground:
         self.terms = stack([terms[:, self.columns], taught.terms[:, self.columns]])
         self.topics = stack([self.space.landmarks.topics, taught.dense])
         self.links = stack([gather([rows.links for rows in index.segments], places), taught.links])
-        self._mean_topics = self.space.landmarks.topics.mean(axis=0)
 
     def opinion(self, part: Part, weights: np.ndarray) -> Opinion:
         scores = getattr(self, part) @ weights
@@ -66,7 +65,7 @@ class Ground:
         return Opinion(part, weights * scale, bias, scores * scale + bias)
 
     def svm(self, part: Part, rows: np.ndarray, up: np.ndarray, down: np.ndarray) -> Opinion:
-        features = self.terms[rows] if part == "terms" else self.topics[rows] - self._mean_topics
+        features = self.terms[rows] if part == "terms" else self.topics[rows] - self.space.landmarks.mean_topics
         return self.opinion(part, fit_margins(features, up, down, STEPS))
 
     def neighbours(self, values: np.ndarray, pull: float, rounds: int) -> Opinion:
@@ -74,9 +73,8 @@ class Ground:
         return self.opinion("links", self.space.landmarks.smooth(values[: self.size], pull, rounds))
 
     def nearness(self, rows: np.ndarray, shares: np.ndarray, pull: float, rounds: int) -> Opinion:
-        """The log of how often a short walk from `rows` passes a document's neighbours: personalised PageRank."""
-        visits = self.space.landmarks.smooth(self.links[rows].T @ shares, pull, rounds)
-        return self.opinion("links", np.log(visits * self.size + 0.3))
+        """How few links lie between a document and `rows`, which count by their `shares`."""
+        return self.opinion("links", self.space.landmarks.nearness(self.links[rows].T @ shares, pull, rounds))
 
     def blend(self, mix: Mix, outputs: slice, bias: np.ndarray | float = 0) -> Blend:
         mix = list(mix)

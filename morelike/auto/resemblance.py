@@ -16,7 +16,7 @@ HALF_TOPICAL = 0.025
 NEGATIVE_WEIGHT = 0.5
 SPIES_KEPT = 1.9  # standard deviations: about 95% of them
 SHARES_DROPPED = (0.25, 0.45)  # at least and at most, since the subject is known to be broad
-EXTRA=1
+COMMON_WORD_BONUS = 3
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def _topicality(ground: Ground) -> np.ndarray:
 
 def _word_scales(ground: Ground) -> np.ndarray:
     """Pairs are a venue's phrasing. Common words count for more than elsewhere, since the subject is common."""
-    scales = [(np.arange(each.width) < each.word_count) * (1 + EXTRA / each.idf) for each in ground.space.vocabularies]
+    scales = [(np.arange(each.width) < each.word_count) * (1 + COMMON_WORD_BONUS / each.idf) for each in ground.space.vocabularies]
     return np.asarray(np.concatenate(scales)[ground.columns])
 
 

@@ -98,19 +98,7 @@ class PUEstimator(Estimator):
         return np.column_stack([expit(-log_odds), expit(log_odds)])
 
     def _encode(self, y: np.ndarray) -> np.ndarray:
-        check_classification_targets(y)
-        self.classes_ = np.unique(y)
-        found = self.classes_.tolist()
-        if found in ([0], [-1]):
-            raise InvalidInput("no_positives", "There is only one class: no example is positive (y = 1).")
-        if found == [1]:
-            raise InvalidInput("empty_corpus", "There is only one class: no example is unlabeled (y = 0 or -1).")
-        if found not in ([0, 1], [-1, 1]):
-            raise InvalidInput(
-                "invalid_labels",
-                "Only binary classification is supported. Give y = 1 for the positive class and either 0 or -1 "
-                f"for the unlabeled, not {found[:5]}.",
-            )
+        self.classes_ = pu_classes(y)
         return np.asarray(y == 1)
 
     def __sklearn_tags__(self) -> Tags:
@@ -143,3 +131,21 @@ class LUEstimator(Estimator):
         if len(self.classes_) < 2:
             raise InvalidInput("one_class", "The labels name only one class. Label another, or learn from positives.")
         return codes
+
+
+def pu_classes(y: np.ndarray) -> np.ndarray:
+    """The label of the unlabeled, then that of the positives."""
+    check_classification_targets(y)
+    classes = np.unique(y)
+    found = classes.tolist()
+    if found in ([0], [-1]):
+        raise InvalidInput("no_positives", "There is only one class: no example is positive (y = 1).")
+    if found == [1]:
+        raise InvalidInput("empty_corpus", "There is only one class: no example is unlabeled (y = 0 or -1).")
+    if found not in ([0, 1], [-1, 1]):
+        raise InvalidInput(
+            "invalid_labels",
+            "Only binary classification is supported. Give y = 1 for the positive class and either 0 or -1 "
+            f"for the unlabeled, not {found[:5]}.",
+        )
+    return classes

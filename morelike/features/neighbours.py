@@ -30,6 +30,10 @@ class Landmarks:
     steps: sparse.csr_array  # of a random walk among the landmarks
 
     @cached_property
+    def mean_topics(self) -> np.ndarray:
+        return np.asarray(self.topics.mean(axis=0))
+
+    @cached_property
     def _cells(self) -> list[np.ndarray]:
         closeness = self.topics @ self.centres.T
         homes = np.argsort(-closeness, axis=1)[:, :CELLS_PER_LANDMARK]
@@ -72,6 +76,10 @@ class Landmarks:
         for _ in range(rounds):
             smoothed = own + pull * (self.steps @ smoothed)
         return smoothed
+
+    def nearness(self, starts: np.ndarray, pull: float, rounds: int) -> np.ndarray:
+        """The log of how often a short walk from `starts` passes each landmark: personalised PageRank."""
+        return np.log1p(np.maximum(self.smooth(starts, pull, rounds), 0) * (3 * len(self.keys)))
 
 
 def place_landmarks(keys: np.ndarray, topics: np.ndarray, terms: sparse.csr_array) -> Landmarks:

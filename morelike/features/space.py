@@ -39,7 +39,7 @@ class Space(ABC):
 
     @abstractmethod
     def name_features(self, document: Document) -> dict[int, str]:
-        """What a reader would call the document's features, by column."""
+        """What a reader would call the document's features, by column. Those that would tell nothing are left out."""
 
     def embed_list(self, documents: Sequence[Document]) -> Rows:
         return self.embed(dict(enumerate(documents)))

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from morelike.arrays import keep_entries, largest, unit_sparse_rows, with_data
+from morelike.features.function_words import FUNCTION_WORDS
 from morelike.features.tokens import Tokens, mix, tokenize, words
 
 ID_BITS = 24
@@ -16,6 +17,7 @@ FIRST_PAIR = 2 ** (ID_BITS - 1)  # words have the ids below it
 MOST_PAIRS = 300_000
 PAIR_MIN_DOCUMENTS = 3
 PAIR_WEIGHT = 0.5
+FUNCTION_WORD_WEIGHT = 0.3
 IDF_FLOOR = 0.4
 IDF_CAP = 7
 SPARE_COLUMNS = 2**15
@@ -73,6 +75,8 @@ class Vocabulary:
         """Capped, so that typos and serial numbers do not take up a document. A pair repeats its words' news."""
         idf = IDF_FLOOR + np.minimum(IDF_CAP, np.log((1 + self.documents) / (1 + self.frequencies)))
         idf[self.word_count : len(self.ids)] *= PAIR_WEIGHT
+        function_words = self.columns(term_ids(tokenize([" ".join(FUNCTION_WORDS)]))[0])
+        idf[function_words] *= FUNCTION_WORD_WEIGHT
         return np.asarray(idf, np.float32)
 
     @cached_property

@@ -16,6 +16,7 @@ from morelike.document import Document, Keyed
 from morelike.duplicates import Fingerprints, fingerprint
 from morelike.errors import InvalidInput
 from morelike.features.footers import without_footer
+from morelike.features.function_words import FUNCTION_WORDS
 from morelike.features.neighbours import Landmarks, keywords_of, place_landmarks
 from morelike.features.space import Rows, Space, keys_of
 from morelike.features.terms import Vocabulary, count_terms, learn_vocabulary
@@ -95,6 +96,7 @@ class TextSpace(Space):
             for start, vocabulary, texts in views
             for text in texts
             for column, name in vocabulary.names(text).items()
+            if FUNCTION_WORDS.isdisjoint(name.split())
         }
 
 
