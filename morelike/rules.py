@@ -100,7 +100,7 @@ class PartitionRule:
 
     def scores(self, X: sparse.csr_array) -> np.ndarray:
         routes, back = self._route(X)
-        return np.concatenate([rule.scores(X[rows]) for rule, rows in routes])[back]
+        return np.asarray(np.concatenate([rule.scores(X[rows]) for rule, rows in routes])[back])
 
     def contributions(self, X: sparse.csr_array) -> sparse.csr_array:
         routes, back = self._route(X)

@@ -28,8 +28,8 @@ class Run:
     f1: float
 
 
-def time_biased_svm(data: Path, task_count: int = 1) -> tuple[Run, Run]:
-    """Ours and the grid's, as means over the first newsgroup tasks at γ = 0.3. A task takes about two minutes."""
+def time_biased_svm(data: Path, task_count: int = 4) -> tuple[Run, Run]:
+    """Ours and the grid's, as means over the first newsgroup tasks at γ = 0.3. A task takes about half a minute."""
     figures = []
     for task in islice(protocol(data, "20news", 0.3), task_count):
         train, example, test = matrices(task, WORDS)

@@ -68,11 +68,12 @@ def test_labels_name_the_topics(method, index, corpus):
 
 
 def test_a_partitioned_model_is_saved_and_gives_reasons():
-    counts = draw_counts(TOPICS, own=0.25) + draw_counts(8 + TOPICS // 2, seed=1, own=0.9)
+    counts = draw_counts(TOPICS, words=1000, own=0.2) + draw_counts(8 + TOPICS // 2, seed=1, words=1000, own=0.9)
     corpus = [Document(str(n), text=text, label=str(n % 2)) for n, text in enumerate(as_texts(counts))]
     index = index_of(corpus)
-    model, ranking = train(index, Evidence(labeled=some(corpus, range(40))), "partitioned-em")
-    assert (ranking.labels == ranking.keys % 2).mean() > 0.9  # where plain EM learns the themes, and scores a half
+    evidence = Evidence(labeled=some(corpus, range(40)))
+    (_, plain), (model, ranking) = (train(index, evidence, method) for method in ("em", "partitioned-em"))
+    assert (ranking.labels == ranking.keys % 2).mean() > 0.9 > (plain.labels == plain.keys % 2).mean()
     assert all(reasons.terms for reasons in model.explain(index.space, corpus[100:104]))
     assert_saved_model_repeats_its_results(model, ranking, index, corpus)
 

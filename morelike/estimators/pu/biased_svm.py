@@ -13,8 +13,8 @@ from morelike.rules import LinearRule
 
 # The search is over C- · |U| / |P|, the whole cost of the unlabeled for each positive. Its best value changes little
 # from ten positives to thousands, where the best C- changes a thousandfold.
-UNLABELED_LOADS = 2 ** np.arange(-2, 6.25, 0.25)
-POSITIVE_COSTS = 2.0 ** np.arange(-1, 6)
+UNLABELED_LOADS = 2 ** np.arange(-2, 4, 0.5)
+POSITIVE_COSTS = np.array([0.5, 1, 4, 16])  # from about 2 up, every positive is on its margin and more changes little
 NO_SLACK = 1e6
 
 

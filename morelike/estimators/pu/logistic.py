@@ -12,7 +12,7 @@ from morelike.estimators.pu.linear import cost_unit, fit_logistic, odds
 from morelike.estimators.pu.search import search
 from morelike.rules import LinearRule
 
-COSTS = 2 ** np.arange(-7, 7.5, 0.5)
+COSTS = 2.0 ** np.arange(-6, 7)
 
 
 class WeightedLogistic(PUEstimator):
