@@ -68,7 +68,7 @@ def test_labels_name_the_topics(method, index, corpus):
 
 
 def test_a_partitioned_model_is_saved_and_gives_reasons():
-    counts = draw_counts(TOPICS, words=1000, own=0.2) + draw_counts(8 + TOPICS // 2, seed=1, words=1000, own=0.9)
+    counts = draw_counts(TOPICS, words=600, own=0.2) + 3 * draw_counts(8 + TOPICS // 2, seed=1, own=1, words=600)
     corpus = [Document(str(n), text=text, label=str(n % 2)) for n, text in enumerate(as_texts(counts))]
     index = index_of(corpus)
     evidence = Evidence(labeled=some(corpus, range(40)))
