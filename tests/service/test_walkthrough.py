@@ -2,8 +2,8 @@
 
 import json
 import re
+from xml.etree import ElementTree
 
-import feedparser
 import pytest
 
 from tests.markdown import run_page
@@ -55,5 +55,5 @@ def test_the_search_ends_with_few_unread_and_most_in_the_reading_list(steps, fol
 
 
 def test_the_feed_holds_the_relevant_arrival_alone(steps):
-    (entry,) = feedparser.parse(output(steps, "format=atom")).entries
-    assert entry.title.startswith("Wild bees and hoverflies")
+    (title,) = ElementTree.fromstring(output(steps, "format=atom")).findall("{*}entry/{*}title")
+    assert title.text.startswith("Wild bees and hoverflies")
