@@ -76,7 +76,7 @@ def test_table_rows_survive_the_round_trip(name):
     assert read(export(name, rows, kind="table"), kind="table") == rows
 
 
-@pytest.mark.parametrize("name", WRITERS.keys() - {"xlsx"})
+@pytest.mark.parametrize("name", sorted(WRITERS.keys() - {"xlsx"}))
 def test_an_export_tells_the_rank_and_score(name):
     written = export(name, [Document("a", "Title")]).lower()
     assert all(part in written for part in (b"rank", b"score", b"0.625"))
