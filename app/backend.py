@@ -11,9 +11,10 @@ from app.cache import Cache
 from app.database import connect
 from app.settings import Settings
 from app.signals import Signals
-from app.tables import workspaces
+from app.tables import indexes, models, workspaces
 from morelike.limits import MIB
 
+TIDY_SECONDS = 10
 LOCK_WORKSPACE = select(workspaces.c.key).where(workspaces.c.key == bindparam("key")).with_for_update(key_share=True)
 
 
@@ -28,6 +29,11 @@ class Backend:
         self.scans = Cache(256 * MIB)  # what filters have found
 
     def trim_caches(self) -> None:
+        """What has been deleted goes at once, since a mapped file keeps its disk space until it is unmapped."""
+        with self.database.read() as db:
+            index_keys, model_keys = (set(db.scalars(select(table.c.key))) for table in (indexes, models))
+        self.indexes.keep_only(lambda key: key in index_keys)
+        self.snapshots.keep_only(lambda key: key[0] in model_keys)
         for cache in (self.indexes, self.snapshots, self.scans):
             cache.trim()
 

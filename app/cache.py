@@ -46,8 +46,13 @@ class Cache:
                 self.trim()
         return cast(T, entry.value)
 
+    def keep_only(self, is_alive: Callable[[Any], bool]) -> None:
+        with self._lock:
+            for key in [key for key in self._entries if not is_alive(key)]:
+                del self._entries[key]
+
     def trim(self) -> None:
-        """Idle entries go too, since a mapped file keeps its disk space after it is deleted."""
+        """Idle entries go too."""
         with self._lock:
             excess = sum(entry.weight for entry in self._entries.values()) - self._capacity
             for key, entry in list(self._entries.items()):

@@ -15,8 +15,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from app import interpreter, logs
-from app.backend import Backend
+from app.backend import TIDY_SECONDS, Backend
 from app.errors import problem_for
 from app.services.queue import Superseded, resume
 from app.settings import Settings
@@ -66,6 +68,7 @@ def main() -> None:
     settings = Settings.model_validate(pipe.receive())
     logs.configure(settings.log_level)
     backend = Backend(settings)
+    threading.Thread(target=_trim_forever, args=(backend,), daemon=True).start()
     _limit_memory(settings.job_memory_bytes)
     interpreter.tune()
     while True:
@@ -81,7 +84,13 @@ def main() -> None:
         except Exception as error:
             problem = problem_for(MemoryError() if _is_starved(error, settings.job_memory_bytes) else error)
         pipe.finish(problem)
-        backend.trim_caches()
+
+
+def _trim_forever(backend: Backend) -> None:
+    while True:
+        time.sleep(TIDY_SECONDS)
+        with suppress(SQLAlchemyError):
+            backend.trim_caches()
 
 
 def _is_starved(error: Exception, limit: int | None) -> bool:

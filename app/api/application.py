@@ -14,12 +14,10 @@ from app.api.gate import Gate
 from app.api.metrics import Metrics
 from app.api.observer import Observer
 from app.api.waiting import Waiters
-from app.backend import Backend
+from app.backend import TIDY_SECONDS, Backend
 from app.services.values import Json
 
 log = logging.getLogger(__name__)
-
-TIDY_SECONDS = 10
 
 
 class Application(FastAPI):

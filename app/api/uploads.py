@@ -1,5 +1,7 @@
 """Streaming an import's body, multipart or raw, into one artifact."""
 
+import asyncio
+from collections.abc import AsyncIterator
 from email.message import Message
 
 from fastapi import Request
@@ -8,9 +10,9 @@ from python_multipart.exceptions import FormParserError
 from starlette.concurrency import run_in_threadpool
 from xxhash import xxh3_128
 
-from app.chunks import Draft
+from app.chunks import CHUNK_BYTES, Draft
 from morelike.errors import InvalidInput, LimitExceeded
-from morelike.limits import MIB, Limits
+from morelike.limits import Limits
 
 # A raw body has no file name, and for some formats the name is the only hint.
 EXTENSIONS = {"text/csv": ".csv", "text/tab-separated-values": ".tsv", "text/markdown": ".md", "text/html": ".html"}
@@ -41,14 +43,15 @@ class Receiver:
         await run_in_threadpool(self._target.finish)
 
     async def _feed(self, request: Request, parser: MultipartParser | None) -> None:
-        write, pending, size = parser.write if parser else self._write, [], 0
-        async for chunk in request.stream():
-            pending.append(chunk)
-            size += len(chunk)
-            # The stream's last chunk is empty.
-            if size >= MIB or not chunk:
-                await run_in_threadpool(write, b"".join(pending))
-                pending, size = [], 0
+        """One block is stored while the next is received."""
+        write = parser.write if parser else self._write
+        storing: asyncio.Future[object] = asyncio.ensure_future(asyncio.sleep(0))
+        try:
+            async for block in _blocks(request):
+                await storing
+                storing = asyncio.ensure_future(run_in_threadpool(write, block))
+        finally:
+            await storing
 
     def _parser(self, boundary: str) -> MultipartParser:
         return MultipartParser(
@@ -82,6 +85,17 @@ class Receiver:
         self.files[-1] = name, size + len(data)
         self._target.write(data)
         self.digest.update(data)
+
+
+async def _blocks(request: Request) -> AsyncIterator[bytes]:
+    pending, size = [], 0
+    async for piece in request.stream():
+        pending.append(piece)
+        size += len(piece)
+        if size >= CHUNK_BYTES:
+            yield b"".join(pending)
+            pending, size = [], 0
+    yield b"".join(pending)
 
 
 def _header(name: str, value: str) -> Message:

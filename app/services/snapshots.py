@@ -130,7 +130,7 @@ def take(workspace: Workspace, name: str, number: int | None = None) -> Snapshot
 
 
 def of(backend: Backend, row: Record, number: int) -> Snapshot:
-    key = row.key if number == row.version else (row.key, number)
+    key = row.key, None if number == row.version else number
     return backend.snapshots.get(key, (row.revision, number), lambda: _load(backend, row, number))
 
 
