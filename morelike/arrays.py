@@ -82,7 +82,9 @@ def gather(tables: Sequence[Table], positions: np.ndarray) -> Table:
     sizes = [table.shape[0] if sparse.issparse(table) else len(table) for table in cast(Any, tables)]
     starts = np.cumsum([0, *sizes[:-1]])
     shares = zip(tables, sizes, starts, np.split(positions, np.searchsorted(positions, starts[1:])), strict=True)
-    parts = [table if len(rows) == size else take(table, rows - start) for table, size, start, rows in shares if len(rows)]
+    parts = [
+        table if len(rows) == size else take(table, rows - start) for table, size, start, rows in shares if len(rows)
+    ]
     return stack(parts) if parts else take(tables[0], positions)
 
 

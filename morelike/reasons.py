@@ -58,7 +58,9 @@ def give_reasons(
     ]
 
 
-def top_terms(space: Space, documents: Sequence[Document], contributions: sparse.csr_array, muted: np.ndarray) -> list[Term]:
+def top_terms(
+    space: Space, documents: Sequence[Document], contributions: sparse.csr_array, muted: np.ndarray
+) -> list[Term]:
     """The terms that add most to the average document's score."""
     contributions = _without(contributions, muted)
     totals: Counter[str] = Counter()

@@ -14,7 +14,7 @@ from morelike.auto.fitting import fit_auto
 from morelike.auto.source import is_foreign
 from morelike.document import Keyed
 from morelike.duplicates import match
-from morelike.errors import InvalidInput
+from morelike.errors import InvalidInput, LimitExceeded
 from morelike.estimates import Estimates, recall_at, relevant_bound
 from morelike.index import Index, Rows, works_of
 from morelike.lesson import Fit, Lesson
@@ -24,6 +24,7 @@ from morelike.progress import Progress, silent
 from morelike.ranking import Ranking, rank
 from morelike.reasons import commonplace_terms, top_terms
 
+MOST_CLASSES = 500
 EXAMPLES_NAMED = 50  # the top terms are read from this many
 
 
@@ -126,6 +127,11 @@ def _classes(labeled: Keyed, examples: Rows) -> tuple[list[str] | None, np.ndarr
     classes, codes = np.unique([labeled[key].label for key in examples.keys.tolist()], return_inverse=True)
     if len(classes) < 2:
         raise InvalidInput("one_class", "All the labeled documents have one label. Give them as positives instead.")
+    if len(classes) > MOST_CLASSES:
+        message = (
+            f"There are {len(classes):,} different labels, and {MOST_CLASSES} is the most. Is it the right column?"
+        )
+        raise LimitExceeded("too_many_classes", message)
     return classes.tolist(), codes
 
 

@@ -33,6 +33,19 @@ class Blend:
         own = widen(with_data(terms, terms.data * weights), self.columns, rows.terms.shape[1])
         return own + with_data(rows.terms, cast(TextSpace, space).term_shares(rows, self.topic_weights.T[winners]))
 
+    def scaled(self, scale: float, bias: np.ndarray) -> "Blend":
+        """The model whose margins are these times `scale`, plus `bias`."""
+        terms, topics, links, own_bias = (np.float32(scale) * part for part in self._parts())
+        return Blend(self.columns, terms, topics, links, own_bias + bias)
+
+    def toward(self, other: "Blend", step: float) -> "Blend":
+        """A weighted mean of two models over the same columns."""
+        pairs = zip(self._parts(), other._parts(), strict=True)
+        return Blend(self.columns, *(ours + np.float32(step) * (theirs - ours) for ours, theirs in pairs))
+
+    def _parts(self) -> list[np.ndarray]:
+        return [self.term_weights, self.topic_weights, self.link_weights, self.bias]
+
     def _margins(self, rows: Rows) -> np.ndarray:
         by_terms = rows.terms[:, self.columns] @ self.term_weights
         return np.asarray(by_terms + rows.dense @ self.topic_weights + rows.links @ self.link_weights + self.bias)

@@ -4,53 +4,52 @@ import numpy as np
 
 from morelike.arrays import spread
 from morelike.auto.blend import Blend
-from morelike.auto.ground import Ground, Opinion, mixed
+from morelike.auto.ground import SMALL_CORPUS, Ground, Opinion, mixed
 from morelike.lesson import Lesson
 
-ROUNDS = 6
+SURE_SHARES = np.linspace(0.1, 0.6, 6)  # of the corpus, in each round
 WORD_ROUNDS = 2  # the last ones. An SVM on words is slow, and early on it would memorise the mistakes
 SAMPLE = 4_000
 LABELED_SHARE = 0.4
-MEMORY = 0.8
+SELF_TAUGHT_COST = 8
+MEMORY = 0.8  # the model is an average of all rounds, which holds it back from drifting
 SHARPNESS = 2
-F0,F1,WG,WN,NBS,CW,CT,PC,BAL,KP,WG0,WT=.15,.7,2,3,.05,8,3,8,.46,6,.35,.5
 
 
 def fit_classes(lesson: Lesson, classes: np.ndarray) -> Blend:
     ground = Ground(lesson)
     labels = np.eye(classes.max() + 1, dtype=np.float32)[classes]
-    labeled, count = ground.taught, labels.shape[1]
-    per_class = len(labels) / count
+    labeled, per_class = ground.taught, len(labels) / labels.shape[1]
 
-    def svms(rows: np.ndarray, targets: np.ndarray, weights: np.ndarray, cost: float, words: bool) -> list[Opinion]:
-        up, down = (side * weights[:, None] for side in (targets, 1 - targets))
-        up, down = (side * (cost * per_class**0.8 / side.sum(axis=0)) for side in (up, down))
-        down *= min(count - 1, 3)
-        opinions = [ground.svm("topics", rows, CT * up, CT * down)]
-        return [*opinions, ground.svm("terms", rows, CW * up, CW * down)] if words else opinions
+    first = _svms(ground, labeled, labels, np.ones(len(labels), np.float32), per_class**0.8, words=True)
+    nearness = ground.nearness(labeled, labels / labels.sum(axis=0), pull=0.9, rounds=12)
+    mix = [*((0.5, opinion) for opinion in first), (2 / per_class**0.5, nearness)]
+    scale, bias, chances = _calibrate(ground, mixed(mix), labels)
+    model, remembered = ground.blend(mix).scaled(scale, bias), 1.0
 
-    own = [(0.5, opinion) for opinion in svms(labeled, labels, np.ones(len(labels), np.float32), 1, words=True)]
-    mix = [
-        *own,
-        (WG0, ground.neighbours(mixed(own), pull=0.8, rounds=6)),
-        (WN/2 / per_class**0.5, ground.nearness(labeled, labels / labels.sum(axis=0), pull=0.9, rounds=12)),
-    ]
-    blends = []
-    for done in range(ROUNDS + 1):
-        lesson.progress("training", done / (ROUNDS + 1))
+    for done, share in enumerate(SURE_SHARES):
+        lesson.progress("training", done / len(SURE_SHARES))
+        sure = _surest(ground, chances, share, lesson.seed + done)
+        rows, each = np.append(labeled, sure), [LABELED_SHARE / len(labeled), (1 - LABELED_SHARE) / len(sure)]
+        weights, words = np.repeat(np.float32(each), [len(labeled), len(sure)]), done >= len(SURE_SHARES) - WORD_ROUNDS
+        svms = _svms(ground, rows, chances[rows], weights, SELF_TAUGHT_COST * per_class**0.8, words)
+        mix = [*((0.5 / len(svms), opinion) for opinion in svms), (0.5, _naive_bayes(ground, chances))]
+        _, _, chances = _calibrate(ground, mixed(mix), labels)
+        mix.append((_agreement(ground, chances) ** 6, ground.neighbours(chances, pull=0.8, rounds=6)))
         scale, bias, chances = _calibrate(ground, mixed(mix), labels)
-        blends.append(ground.blend([(scale * share, opinion) for share, opinion in mix], slice(None), bias))
-        if done == ROUNDS:
-            break
-        sure = _surest(ground, chances, F0 + (F1-F0) * done / (ROUNDS - 1), lesson.seed + done)
-        rows = np.append(labeled, sure)
-        each = [LABELED_SHARE / len(labeled), (1 - LABELED_SHARE) / len(sure)]
-        weights = np.repeat(each, [len(labeled), len(sure)]).astype(np.float32)
-        fitted = svms(rows, chances[rows], weights, PC, words=done >= ROUNDS - WORD_ROUNDS)
-        own = [*((0.5 / len(fitted), opinion) for opinion in fitted), (0.5, _naive_bayes(ground, chances))]
-        chances = _calibrate(ground, mixed(own), labels)[2]
-        mix = [*own, (WG * _agreement(ground, chances) ** KP, ground.neighbours(chances, pull=0.8, rounds=6))]
-    return _average(blends, MEMORY ** np.arange(len(blends))[::-1])
+        remembered = MEMORY * remembered + 1
+        model = model.toward(ground.blend(mix).scaled(scale, bias), 1 / remembered)
+    return model
+
+
+def _svms(
+    ground: Ground, rows: np.ndarray, targets: np.ndarray, weights: np.ndarray, cost: float, words: bool
+) -> list[Opinion]:
+    """Each class against the rest."""
+    up, down = (side * weights[:, None] for side in (targets, 1 - targets))
+    up, down = up / up.sum(axis=0), down / down.sum(axis=0) * min(targets.shape[1] - 1, 3)
+    topics = ground.svm("topics", rows, up, down, 3 * cost)
+    return [topics, ground.svm("terms", rows, up, down, 8 * cost)] if words else [topics]
 
 
 def _calibrate(ground: Ground, scores: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
@@ -59,14 +58,13 @@ def _calibrate(ground: Ground, scores: np.ndarray, labels: np.ndarray) -> tuple[
     The biases pull the classes' shares of the corpus toward their shares of the labels: firmly where the labels look
     like a random sample, and gently where the user has labeled the same number of each.
     """
-    scale = SHARPNESS / max(float((scores - scores.mean(axis=1, keepdims=True)).std()), 1e-6)
+    scale = SHARPNESS / max(float((scores - scores.mean(axis=1, keepdims=True)).std()), 0.1)
     odds = np.exp(scale * (scores - scores.max(axis=1, keepdims=True)))
-    counts, bias = labels.sum(axis=0), np.zeros(labels.shape[1], np.float32)
-    slack = BAL if counts.max() < 1.5 * counts.min() else 0.05
-    corpus = odds[: ground.size]
+    counts, bias, corpus = labels.sum(axis=0), np.zeros(labels.shape[1], np.float32), odds[: ground.size]
+    slack = 1.2 if counts.max() < 1.5 * counts.min() or ground.size < SMALL_CORPUS else 0.05
     for _ in range(12):
         shares = np.exp(bias) * ((1 / (corpus @ np.exp(bias))) @ corpus) / ground.size
-        bias += (np.log(counts / counts.sum() / np.maximum(shares, 1e-6)) - slack * bias)/(1+slack/2)
+        bias += (np.log(counts / counts.sum() / np.maximum(shares, 1e-6)) - slack * bias) / (1 + slack / 2)
     odds *= np.exp(bias)
     chances = odds / odds.sum(axis=1, keepdims=True)
     chances[ground.taught] = labels
@@ -86,7 +84,7 @@ def _surest(ground: Ground, chances: np.ndarray, share: float, seed: int) -> np.
 def _naive_bayes(ground: Ground, chances: np.ndarray) -> Opinion:
     weights = chances.copy()
     weights[ground.taught] *= 4
-    totals = ground.terms.T @ weights + NBS
+    totals = ground.terms.T @ weights + 0.05
     log_words = np.log(totals / totals.sum(axis=0))
     return ground.opinion("terms", log_words - log_words.mean(axis=1, keepdims=True))
 
@@ -97,8 +95,3 @@ def _agreement(ground: Ground, chances: np.ndarray) -> float:
     same = links.data @ (winners[links.indices] == np.repeat(winners, np.diff(links.indptr))) / ground.size
     by_chance = np.square(np.bincount(winners) / ground.size).sum()
     return float(max(0, same - by_chance) / max(1 - by_chance, 1e-6))
-
-
-def _average(blends: list[Blend], weights: np.ndarray) -> Blend:
-    parts = zip(*((b.term_weights, b.topic_weights, b.link_weights, b.bias) for b in blends), strict=True)
-    return Blend(blends[0].columns, *(np.average(part, axis=0, weights=weights).astype(np.float32) for part in parts))

@@ -64,9 +64,9 @@ class Ground:
         bias = -corpus.mean(axis=1) * scale
         return Opinion(part, weights * scale, bias, scores * scale + bias)
 
-    def svm(self, part: Part, rows: np.ndarray, up: np.ndarray, down: np.ndarray) -> Opinion:
+    def svm(self, part: Part, rows: np.ndarray, up: np.ndarray, down: np.ndarray, cost: float) -> Opinion:
         features = self.terms[rows] if part == "terms" else self.topics[rows] - self.space.landmarks.mean_topics
-        return self.opinion(part, fit_margins(features, up, down, STEPS))
+        return self.opinion(part, fit_margins(features, cost * up, cost * down, STEPS))
 
     def neighbours(self, values: np.ndarray, pull: float, rounds: int) -> Opinion:
         """What a document's neighbourhood makes of `values`, a row for each document."""
@@ -76,11 +76,12 @@ class Ground:
         """How few links lie between a document and `rows`, which count by their `shares`."""
         return self.opinion("links", self.space.landmarks.nearness(self.links[rows].T @ shares, pull, rounds))
 
-    def blend(self, mix: Mix, outputs: slice, bias: np.ndarray | float = 0) -> Blend:
+    def blend(self, mix: Mix, outputs: slice = slice(None)) -> Blend:
         mix = list(mix)
-        bias = np.asarray(bias + sum(share * opinion.bias[outputs] for share, opinion in mix), np.float32)
+        bias = np.asarray(sum(share * opinion.bias[outputs] for share, opinion in mix), np.float32)
         weights = {
-            part: np.zeros((getattr(self, part).shape[1], len(bias)), np.float32) for part in ("terms", "topics", "links")
+            part: np.zeros((getattr(self, part).shape[1], len(bias)), np.float32)
+            for part in ("terms", "topics", "links")
         }
         for share, opinion in mix:
             weights[opinion.part] += share * opinion.weights[:, outputs]

@@ -11,7 +11,7 @@ from morelike.auto.ground import SMALL_CORPUS
 from morelike.features.text import TextSpace
 from morelike.index import Index, Rows, Space
 
-KEYWORDS, TOPICS, LINKS = 0.8, 2.3, 1.1  # weights on z-scores
+KEYWORDS, TOPICS, LINKS = 1.1, 2.3, 1.1  # weights on z-scores
 # An unliked text pushes less than a liked one pulls, or the best would be those that are merely far from it.
 UNLIKE_WEIGHT = 0.5
 ROUNDS = 4

@@ -1,7 +1,8 @@
-"""The opinions that `auto` forms from positives: first against all the unlabeled, then with the likely ones won over."""
+"""The opinions that `auto` forms from positives: against all the unlabeled, then with the likely ones won over."""
 
 import numpy as np
 
+from morelike.arrays import TINY
 from morelike.auto.folds import Folds
 from morelike.auto.ground import Ground, Opinion, mixed
 
@@ -10,8 +11,8 @@ SAMPLE_PER_POSITIVE = 8
 # Of the number of documents that seem relevant: the share that become positives, and that stop being negatives.
 WON_OVER = 0.25
 SPARED = 0.9
+MOST_WON_OVER = 2  # times the weight of the positives
 NEGATIVE_WEIGHT = 0.5  # of a negative that the user named, against a positive
-CT,CL,CT2,CL2,PW,NEG=3.5,.5,12,4,2,1.5
 
 
 def first_opinions(ground: Ground, folds: Folds) -> dict[str, Opinion]:
@@ -20,8 +21,8 @@ def first_opinions(ground: Ground, folds: Folds) -> dict[str, Opinion]:
     nearness = ground.nearness(folds.positives, shares, pull=0.85, rounds=6)
     rows, known, unlabeled = _training_rows(folds, centroid.scores + nearness.scores)
     up, down = _costs(folds, known, unlabeled)
-    words = ground.svm("terms", rows, CT * up, CT * down)
-    topics = ground.svm("topics", rows, CL * up, CL * down)
+    words = ground.svm("terms", rows, up, down, cost=3.5)
+    topics = ground.svm("topics", rows, up, down, cost=0.5)
     return {
         "centroid": centroid,
         "nearness": nearness,
@@ -40,10 +41,10 @@ def second_opinions(ground: Ground, folds: Folds, first: np.ndarray) -> dict[str
     rows, known, unlabeled = _training_rows(folds, first)
     ranks = folds.ranks(first, rows)
     likely = unlabeled / (1 + (ranks / (WON_OVER * relevant)) ** 5)
-    likely *= np.minimum(1, PW * folds.sizes / likely.sum(axis=0))
+    likely *= np.minimum(1, MOST_WON_OVER * folds.sizes / likely.sum(axis=0))
     up, down = _costs(folds, known + likely, unlabeled / (1 + (SPARED * relevant / ranks) ** 5))
-    words = ground.svm("terms", rows, CT2 * up, CT2 * NEG * down)
-    topics = ground.svm("topics", rows, CL2 * up, CL2 * NEG * down)
+    words = ground.svm("terms", rows, up, 1.5 * down, cost=12)
+    topics = ground.svm("topics", rows, up, 1.5 * down, cost=4)
     return {"later words": words, "later topics": topics, "later neighbours": _neighbours(ground, words, topics)}
 
 
@@ -69,7 +70,8 @@ def _surprise(ground: Ground, folds: Folds) -> np.ndarray:
     """How far each term's rate among the positives is from the corpus's, as a Kullback-Leibler divergence."""
     usual = np.maximum(ground.space.term_rates[ground.columns], 1 / (2 * ground.size + 1))[:, None]
     found = (ground.holding(folds.positives).T @ folds.taught + usual) / (folds.sizes + 1)
-    return np.asarray(np.maximum(found * np.log(found / usual) + (1 - found) * np.log((1.000001 - found) / (1.000001 - usual)), 0))
+    present, absent = found * np.log(found / usual), (1 - found) * np.log(np.maximum(1 - found, TINY) / (1 - usual))
+    return np.asarray(np.maximum(present + absent, 0))
 
 
 def _neighbours(ground: Ground, words: Opinion, topics: Opinion) -> Opinion:

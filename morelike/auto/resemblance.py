@@ -39,7 +39,9 @@ def fit_resemblance(ground: Ground, folds: Folds) -> Fit:
     terms = _scaled(ground.terms, scales)
     centroid = terms[folds.positives].mean(axis=0)
     if len(folds.negatives):
-        centroid -= NEGATIVE_WEIGHT * terms[folds.negatives].sum(axis=0) / max(len(folds.negatives), len(folds.positives))
+        centroid -= (
+            NEGATIVE_WEIGHT * terms[folds.negatives].sum(axis=0) / max(len(folds.negatives), len(folds.positives))
+        )
     scores = terms @ centroid
     count = len(folds.positives)
     spies = (count * scores[folds.positives] - 1) / (count - 1)  # each without its own part in the centroid
@@ -59,7 +61,10 @@ def _topicality(ground: Ground) -> np.ndarray:
 
 def _word_scales(ground: Ground) -> np.ndarray:
     """Pairs are a venue's phrasing. Common words count for more than elsewhere, since the subject is common."""
-    scales = [(np.arange(each.width) < each.word_count) * (1 + COMMON_WORD_BONUS / each.idf) for each in ground.space.vocabularies]
+    scales = [
+        (np.arange(each.width) < each.word_count) * (1 + COMMON_WORD_BONUS / each.idf)
+        for each in ground.space.vocabularies
+    ]
     return np.asarray(np.concatenate(scales)[ground.columns])
 
 
