@@ -5,14 +5,13 @@ progress several times a second, which also shows that it is alive, and then the
 """
 
 import json
-import mmap
 import os
 import queue
 import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
+from itertools import count
 from typing import Any
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -22,7 +21,7 @@ from app.backend import TIDY_SECONDS, Backend
 from app.errors import problem_for
 from app.services.queue import Superseded, resume
 from app.settings import Settings
-from morelike.limits import MIB
+from workers import memory
 from workers.handlers import HANDLERS
 
 PULSE_SECONDS = 0.2
@@ -68,8 +67,8 @@ def main() -> None:
     settings = Settings.model_validate(pipe.receive())
     logs.configure(settings.log_level)
     backend = Backend(settings)
-    threading.Thread(target=_trim_forever, args=(backend,), daemon=True).start()
-    _limit_memory(settings.job_memory_bytes)
+    threading.Thread(target=_tidy_forever, args=(backend,), daemon=True).start()
+    memory.confine(settings.job_memory_bytes)
     interpreter.tune()
     while True:
         key, number, job_id = pipe.receive()
@@ -82,33 +81,14 @@ def main() -> None:
         except Superseded:
             pass
         except Exception as error:
-            problem = problem_for(MemoryError() if _is_starved(error, settings.job_memory_bytes) else error)
+            problem = problem_for(MemoryError() if memory.is_starved(error, settings.job_memory_bytes) else error)
         pipe.finish(problem)
 
 
-def _trim_forever(backend: Backend) -> None:
-    while True:
-        time.sleep(TIDY_SECONDS)
-        with suppress(SQLAlchemyError):
-            backend.trim_caches()
-
-
-def _is_starved(error: Exception, limit: int | None) -> bool:
-    """Close to the limit, starting a thread or loading a library fails under another name."""
-    if not (limit and sys.platform == "linux" and isinstance(error, RuntimeError | ImportError)):
-        return False
-    data_pages = int(Path("/proc/self/statm").read_text().split()[5])
-    return data_pages * mmap.PAGESIZE > limit - 64 * MIB
-
-
-def _limit_memory(limit: int | None) -> None:
-    if sys.platform != "linux":
-        return
-    import resource
-
-    # When the host runs out, the kernel should end a job and not the server.
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    if limit:
-        # Unlike the address space, this leaves out the files that are mapped for reading.
-        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+def _tidy_forever(backend: Backend) -> None:
+    for second in count(1):
+        time.sleep(1)
+        with suppress(SQLAlchemyError, MemoryError):
+            memory.release_freed()
+            if second % TIDY_SECONDS == 0:
+                backend.trim_caches()
