@@ -100,7 +100,7 @@ def test_negatives_can_be_picked_out_of_the_same_file(tmp_path):
 def test_classes():
     labels = {each["title"]: each["label"] for each in found(LABELED, PAPERS, "--classes")}
     assert set(labels.values()) == {row["label"] for row in csv_rows(LABELED)}
-    assert labels["Surprisingly bright galaxies in the early universe"] == "space"
+    assert labels["Moths are overlooked pollinators of meadow plants"] == "pollinators"
 
 
 def test_tables(tmp_path):

@@ -127,9 +127,9 @@ def test_classes(page, server):
     begin(page, server, LABELED, PAPERS)
     page.get_by_text("Sort into classes").click()
     button(page, "Sort the pile").click()
-    page.get_by_role("radio", name="space").click()
-    expect(page.locator(".card .label").filter(has_not_text="space")).to_have_count(0)
-    expect(page.locator(".card .label").first).to_contain_text("space")
+    page.get_by_role("radio", name="astronomy").click()
+    expect(page.locator(".card .label").filter(has_not_text="astronomy")).to_have_count(0)
+    expect(page.locator(".card .label").first).to_contain_text("astronomy")
 
 
 def test_documents_stay_text(page, server):
