@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from morelike.document import Keyed
 from morelike.estimates import FEWEST_EXAMPLES, Estimates
 from morelike.features.table_space import TableSpace
 from morelike.features.text import TextSpace
@@ -13,18 +12,18 @@ SHORT_TEXT_TERMS = 22
 MOST_MISFILED = 20
 
 
-def about_input(lesson: Lesson, ranking: Ranking, examples: Keyed) -> list[str]:
+def about_input(lesson: Lesson, ranking: Ranking) -> list[str]:
     space, warnings = lesson.index.space, []
     if isinstance(space, TableSpace) and space.columns.ignored:
         warnings.append(
             f"These columns were ignored, as identifiers or as constant: {', '.join(space.columns.ignored)}."
         )
-    if isinstance(space, TextSpace) and not space.embedding:
-        if np.median(np.diff(lesson.index.segments[0].terms.indptr)) < SHORT_TEXT_TERMS:
-            warnings.append(
-                "Most documents are very short. The option `embedding` of the method `auto` (such as "
-                "Xenova/all-MiniLM-L6-v2, with morelike[semantic] installed) usually ranks such texts better."
-            )
+    is_short = np.median(np.diff(lesson.index.segments[0].terms.indptr)) < SHORT_TEXT_TERMS
+    if isinstance(space, TextSpace) and is_short and not space.embedding:
+        warnings.append(
+            "Most documents are very short. The option `embedding` of the method `auto` (such as "
+            "Xenova/all-MiniLM-L6-v2, with morelike[semantic] installed) usually ranks such texts better."
+        )
     if len(ranking) > 1 and ranking.scores[0] == ranking.scores[-1]:
         warnings.append("All documents score the same: the examples have nothing in common with any of them.")
     return warnings

@@ -77,6 +77,10 @@ class Index:
     def landmark_positions(self) -> np.ndarray:
         return self.positions(cast(TextSpace, self.space).landmarks.keys)
 
+    @cached_property
+    def no_rows(self) -> Rows:
+        return self.rows(np.zeros(0, int))
+
     def positions(self, keys: np.ndarray) -> np.ndarray:
         """Each key's position, or -1."""
         found = self._by_key[np.searchsorted(self.keys, keys, sorter=self._by_key) % len(self.keys)]

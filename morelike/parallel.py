@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -19,10 +20,14 @@ def thread_count() -> int:
 
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
     """Like `map`. It reads only a few items ahead, so a stream stays a stream."""
-    threads = thread_count()
+    threads, items = thread_count(), iter(items)
+    first = list(islice(items, 2))
+    if len(first) == 1:  # a single query should not wait for a thread to start
+        yield work(first[0])
+        return
     pending: deque[Future[Outcome]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in items:
+        for item in chain(first, items):
             pending.append(pool.submit(work, item))
             if len(pending) > threads:
                 yield pending.popleft().result()

@@ -39,7 +39,7 @@ def similar(
     if not like:
         raise InvalidInput("no_positives", "Give at least one document or text to compare with.")
     space = index.space
-    liked, unliked = space.embed(like), space.embed(unlike) if unlike else index.rows(np.zeros(0, int))
+    liked, unliked = space.embed(like), space.embed(unlike) if unlike else index.no_rows
     scorer: Scorer
     if isinstance(space, TextSpace):
         scorer, scores = near_texts(index, liked, unliked)

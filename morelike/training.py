@@ -51,7 +51,10 @@ def train(
     _check(evidence)
     progress("training", 0)
     space, given = index.space, evidence.labeled or evidence.positives
-    all_examples, negatives = space.embed(given), space.embed(evidence.negatives)
+    all_examples, negatives = (
+        space.embed(given),
+        space.embed(evidence.negatives) if evidence.negatives else index.no_rows,
+    )
     known = stack([all_examples.prints, negatives.prints])
     listed = index.present & ~index.copies_of(known)
     if not listed.any():
@@ -91,7 +94,7 @@ def train(
         top_terms=top_terms(space, named_documents, fit.scorer.contributions(space, named), muted),
         muted=muted,
         misfiled=advice.misfiled(examples.keys, fit.held_out, ranking.scores),
-        warnings=advice.about_input(lesson, ranking, given) + fit.warnings,
+        warnings=advice.about_input(lesson, ranking) + fit.warnings,
         example_scores=fit.held_out[np.isfinite(fit.held_out)].astype(np.float32),
         classes=classes,
         example_classes=codes,

@@ -15,7 +15,7 @@ KEYWORDS = 30
 KEYWORD_WEIGHT = 2
 CELL_SIZE = 400
 CELLS_PER_LANDMARK = 4
-QUERY_BLOCK = 1_000
+QUERY_BLOCK = 600
 SAME_TEXT = 0.9995
 
 
@@ -35,9 +35,9 @@ class Landmarks:
 
     @cached_property
     def _cells(self) -> list[np.ndarray]:
-        closeness = self.topics @ self.centres.T
-        homes = np.argsort(-closeness, axis=1)[:, :CELLS_PER_LANDMARK]
-        return [np.flatnonzero((homes == cell).any(axis=1)) for cell in range(len(self.centres))]
+        homes = _nearest(self.topics @ self.centres.T, CELLS_PER_LANDMARK)[0]
+        filed = np.argsort(homes, axis=None, kind="stable") // homes.shape[1]
+        return np.split(filed, np.bincount(homes.ravel(), minlength=len(self.centres)).cumsum()[:-1])
 
     def link(self, topics: np.ndarray, keywords: sparse.csr_array) -> sparse.csr_array:
         """A row a document: a weight on each of its nearest landmarks, other than itself. They add up to 1."""
@@ -48,13 +48,11 @@ class Landmarks:
 
         def search(rows: np.ndarray) -> None:
             members = cells[home[rows[0]]]
-            block = (keywords[rows] @ self.keywords[members].T).toarray()
-            block += topics[rows] @ self.topics[members].T
+            block = topics[rows] @ self.topics[members].T
+            block += (keywords[rows] @ self.keywords[members].T).toarray()
             block[block > SAME_TEXT * (1 + KEYWORD_WEIGHT)] = 0
-            count = min(NEIGHBOURS, len(members))
-            best = np.argpartition(block, -count, axis=1)[:, -count:]
-            nearest[rows, :count] = members[best]
-            similarity[rows, :count] = np.take_along_axis(block, best, axis=1)
+            best, values = _nearest(block, NEIGHBOURS)
+            nearest[rows, : best.shape[1]], similarity[rows, : best.shape[1]] = members[best], values
 
         queries = (np.flatnonzero(home == cell) for cell in np.unique(home) if len(cells[cell]))
         blocks = (rows[start : start + QUERY_BLOCK] for rows in queries for start in range(0, len(rows), QUERY_BLOCK))
@@ -82,14 +80,14 @@ class Landmarks:
         return np.log1p(np.maximum(self.smooth(starts, pull, rounds), 0) * (3 * len(self.keys)))
 
 
-def place_landmarks(keys: np.ndarray, topics: np.ndarray, terms: sparse.csr_array) -> Landmarks:
+def place_landmarks(keys: np.ndarray, topics: np.ndarray, keywords: sparse.csr_array) -> Landmarks:
     """Find the cells' centres by a few rounds of spherical k-means."""
     centres = topics[spread(len(topics), max(1, len(topics) // CELL_SIZE))]
     for _ in range(4):
         home = (topics @ centres.T).argmax(axis=1)
         members = sparse.csr_array((np.ones(len(home), np.float32), (home, np.arange(len(home)))))
         centres = unit_rows(members @ topics)
-    return Landmarks(keys, topics, keywords_of(terms), centres, sparse.csr_array((len(keys), len(keys))))
+    return Landmarks(keys, topics, keywords, centres, sparse.csr_array((len(keys), len(keys))))
 
 
 def keywords_of(terms: sparse.csr_array) -> sparse.csr_array:
@@ -102,3 +100,16 @@ def keywords_of(terms: sparse.csr_array) -> sparse.csr_array:
     long = lengths > KEYWORDS
     floors[long] = ranked[terms.indptr[1:][long] - KEYWORDS].astype(np.int32).view(np.float32)
     return unit_sparse_rows(keep_entries(terms, terms.data >= np.repeat(floors, lengths)))
+
+
+def _nearest(similarities: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of each row's greatest positive values, and about those values. It overwrites `similarities`.
+
+    A column's number takes the place of its value's last bits, because partitioning is far faster than argpartition.
+    """
+    width = similarities.shape[1]
+    count, last_bits, packed = min(count, width), (1 << width.bit_length()) - 1, similarities.view(np.int32)
+    packed &= ~last_bits
+    packed |= np.arange(width, dtype=np.int32)
+    packed.partition(-count)
+    return packed[:, -count:] & last_bits, (packed[:, -count:] & ~last_bits).view(np.float32)

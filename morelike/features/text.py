@@ -28,6 +28,9 @@ from morelike.progress import Progress
 Item = TypeVar("Item")
 
 MOST_LANDMARKS = 30_000
+LANDMARK_PARTS = ("keys", "dense", "keywords")
+TOPIC_DOCUMENTS = 20_000
+MEANING_WEIGHT = 2  # of sentence embeddings, against topics
 SEGMENT_ROWS = 30_000
 URL_FURNITURE = re.compile(r"^\w+://(www\.)?|\.\w{2,5}(?=/|$)|[?#].*")
 
@@ -71,13 +74,8 @@ class TextSpace(Space):
         return np.concatenate(rates, dtype=np.float32)
 
     def embed(self, batch: Keyed) -> Rows:
-        return self.place(_weigh(self.vocabularies, _count(self.views, self.embedding, batch)))
-
-    def place(self, weighed: Weighed) -> Rows:
-        dense = _dense(self.topics, self.mean_meaning, weighed.terms, weighed.meanings)
-        counts, keywords = with_data(weighed.terms, weighed.counts.data), keywords_of(weighed.terms)
-        links = self.landmarks.link(dense, keywords)
-        return Rows(weighed.keys, weighed.prints, dense, weighed.terms, counts, keywords, links)
+        weighed = _weigh(self.vocabularies, _count(self.views, self.embedding, batch))
+        return _linked(self.landmarks, _unlinked(self.topics, self.mean_meaning, weighed))
 
     def closeness(self, rows: Rows, others: Rows) -> np.ndarray:
         both: np.ndarray = (rows.terms @ others.terms.T).toarray() + rows.dense @ others.dense.T
@@ -116,20 +114,18 @@ def learn_text_space(
 
     progress("finding topics", 0)
     weighed = list(in_parallel(partial(_weigh, vocabularies), _drain(counted)))
-    chosen = spread(seen, MOST_LANDMARKS)
-    keys = gather([batch.keys for batch in weighed], chosen)
-    terms = gather([batch.terms for batch in weighed], chosen)
-    meanings = gather([batch.meanings for batch in weighed], chosen)
-    topics, mean_meaning = learn_topics(terms), meanings.mean(axis=0)
-    landmarks = place_landmarks(keys, _dense(topics, mean_meaning, terms, meanings), terms)
-    space = TextSpace(views, embedding, vocabularies, topics, mean_meaning, landmarks)
+    topics = learn_topics(gather([batch.terms for batch in weighed], spread(seen, TOPIC_DOCUMENTS)))
+    mean_meaning = sum(batch.meanings.sum(axis=0) for batch in weighed) / np.float32(seen)
+    segments = list(_segments(in_parallel(partial(_unlinked, topics, mean_meaning), _drain(weighed))))
 
-    segments: list[Rows] = []
-    for segment in _segments(_drain(weighed)):
-        progress("linking neighbours", sum(map(len, segments)) / seen)
-        segments.append(space.place(segment))
-    links = gather([rows.links for rows in segments], chosen)
-    return replace(space, landmarks=landmarks.joined_by(links)), segments
+    chosen = spread(seen, MOST_LANDMARKS)
+    keys, dense, keywords = (gather([getattr(rows, part) for rows in segments], chosen) for part in LANDMARK_PARTS)
+    landmarks = place_landmarks(keys, dense, keywords)
+    for done, rows in enumerate(segments):
+        progress("linking neighbours", done / len(segments))
+        segments[done] = _linked(landmarks, rows)
+    landmarks = landmarks.joined_by(gather([rows.links for rows in segments], chosen))
+    return TextSpace(views, embedding, vocabularies, topics, mean_meaning, landmarks), segments
 
 
 def _view_texts(views: Sequence[str] | None, document: Document) -> list[list[str]]:
@@ -173,15 +169,23 @@ def _weigh(vocabularies: list[Vocabulary], counted: Counted) -> Weighed:
     return Weighed(counted.keys, counted.prints, counts[0], terms[0], counted.meanings)
 
 
-def _dense(topics: Topics, mean_meaning: np.ndarray, terms: sparse.csr_array, meanings: np.ndarray) -> np.ndarray:
-    return unit_rows(np.hstack([topics.project(terms), 2 * unit_rows(meanings - mean_meaning)]))
+def _unlinked(topics: Topics, mean_meaning: np.ndarray, weighed: Weighed) -> Rows:
+    terms, meanings = weighed.terms, MEANING_WEIGHT * unit_rows(weighed.meanings - mean_meaning)
+    dense, no_links = unit_rows(np.hstack([topics.project(terms), meanings])), sparse.csr_array((terms.shape[0], 0))
+    return Rows(weighed.keys, weighed.prints, dense, terms, weighed.counts, keywords_of(terms), no_links)
 
 
-def _segments(batches: Iterable[Weighed]) -> Iterator[Weighed]:
-    gathered: list[Weighed] = []
+def _linked(landmarks: Landmarks, rows: Rows) -> Rows:
+    """With links, and with `counts` on the indices of `terms`, which are then stored once."""
+    links = landmarks.link(rows.dense, rows.keywords)
+    return replace(rows, counts=with_data(rows.terms, rows.counts.data), links=links)
+
+
+def _segments(batches: Iterable[Rows]) -> Iterator[Rows]:
+    gathered: list[Rows] = []
     for batch in batches:
         gathered.append(batch)
-        if sum(len(part.keys) for part in gathered) >= SEGMENT_ROWS:
+        if sum(map(len, gathered)) >= SEGMENT_ROWS:
             yield stack(gathered)
             gathered = []
     if gathered:

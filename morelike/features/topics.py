@@ -1,14 +1,15 @@
 """Latent semantic analysis: a few dense dimensions in which documents on one subject lie close together."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from morelike.arrays import TINY, largest, row_sums, spread, unit_rows, unit_sparse_rows
+from morelike.arrays import TINY, largest, row_sums, unit_rows, unit_sparse_rows
+from morelike.parallel import in_parallel
 
-MOST_DOCUMENTS = 20_000
 MOST_TERMS = 50_000
 MOST_DIMENSIONS = 144
 POWER_ITERATIONS = 2
@@ -47,8 +48,7 @@ class Topics:
 
 
 def learn_topics(terms: sparse.csr_array) -> Topics:
-    """Randomised SVD (Halko, Martinsson and Tropp 2011) of a sample of the rows."""
-    terms = terms[spread(terms.shape[0], MOST_DOCUMENTS)]
+    """Randomised SVD (Halko, Martinsson and Tropp 2011)."""
     frequencies = np.bincount(terms.indices, minlength=terms.shape[1])
     columns = np.flatnonzero(frequencies >= 2)
     columns = np.sort(columns[largest(frequencies[columns], MOST_TERMS)]).astype(np.int32)
@@ -56,14 +56,18 @@ def learn_topics(terms: sparse.csr_array) -> Topics:
     dimensions = min(MOST_DIMENSIONS, round(matrix.shape[0] ** 0.55))
     sketch = np.random.default_rng(0).standard_normal((matrix.shape[0], dimensions), np.float32)
     for _ in range(POWER_ITERATIONS):
-        sketch, _ = _orthonormal(matrix @ (matrix.T @ sketch))
-    basis, energies = _orthonormal(matrix.T @ sketch)
+        sketch, _ = _orthonormal(_by_halves(lambda part: matrix @ (matrix.T @ part), sketch))
+    basis, energies = _orthonormal(_by_halves(lambda part: matrix.T @ part, sketch))
     # A document has one unit of energy, which is its share in each topic's.
     return Topics(columns, basis, np.minimum(1 / energies, 0.9, dtype=np.float32), np.sort(_signatures(terms)))
 
 
+def _by_halves(multiply: Callable[[np.ndarray], np.ndarray], vectors: np.ndarray) -> np.ndarray:
+    return np.hstack(list(in_parallel(multiply, np.array_split(vectors, 2, axis=1))))
+
+
 def _signatures(terms: sparse.csr_array) -> np.ndarray:
-    return row_sums(np.square(terms.indices, dtype=np.int64), terms.indptr)
+    return row_sums(terms.indices, terms.indptr).astype(np.int64) << 20 | np.diff(terms.indptr)
 
 
 def _orthonormal(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
