@@ -1,14 +1,17 @@
 """Pick the default method's form for what the user has: text or a table, positives or classes."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from morelike.auto.boilerplate import without_boilerplate
 from morelike.auto.classes import fit_classes
 from morelike.auto.folds import FINAL, Folds
 from morelike.auto.ground import Ground, mixed
 from morelike.auto.mixing import adapt, first_scores, usual_mix
 from morelike.auto.positives import first_opinions, second_opinions
 from morelike.auto.resemblance import fit_resemblance
-from morelike.auto.source import is_broad, stands_apart
+from morelike.auto.source import judge_source
 from morelike.auto.tables import fit_table
 from morelike.features.text import TextSpace
 from morelike.lesson import Fit, Lesson
@@ -21,13 +24,18 @@ def fit_auto(lesson: Lesson, classes: np.ndarray | None) -> Fit:
 
 
 def _fit_positives(lesson: Lesson) -> Fit:
+    if lesson.is_outside and (cleaned := without_boilerplate(lesson.documents)):
+        lesson = replace(lesson, examples=lesson.index.space.embed_list(cleaned))
     ground = Ground(lesson)
     folds = Folds(ground, len(lesson.examples) + len(lesson.liked), lesson.seed)
     opinions = first_opinions(ground, folds)
-    if is_broad(lesson, folds, opinions):
+    if not opinions["centroid"].scores.any() and not ground.topics[folds.positives].any():
+        return Fit(ground.blend([(1, opinions["centroid"])], slice(FINAL, None)), np.zeros(0))  # all score the same
+    source = judge_source(lesson, ground, folds, opinions)
+    if source == "broad":
         return fit_resemblance(ground, folds)
     lesson.progress("training", 0.5)
-    foreign = stands_apart(lesson, ground, folds, opinions)
+    foreign = source == "other"
     # A spy from another source scores by its source, so its neighbours in the corpus stand in for it.
     first = opinions["neighbours"].scores if foreign else first_scores(opinions)
     opinions |= second_opinions(ground, folds, first)

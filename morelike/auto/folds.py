@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from morelike.arrays import unit_rows
 from morelike.auto.ground import Ground
 from morelike.estimates import carry_over
 
@@ -20,6 +21,7 @@ class Folds:
         self.fold_of = self.random.permutation(positives) % max(1, count)
         self.taught = (self.fold_of[:, None] != np.append(np.arange(count), FINAL)).astype(np.float32)
         self.sizes = self.taught.sum(axis=0)
+        self.weights = _evened(ground.topics[self.positives] - ground.space.landmarks.mean_topics, self.taught)
         self.spies = np.arange(positives if count else 0)
 
     def sample(self, scores: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -46,3 +48,11 @@ class Folds:
             hidden = self.fold_of == fold
             held_out[hidden] = carry_over(scores[self.positives[hidden], fold], scores[self.unlabeled, fold], onto)
         return held_out
+
+
+def _evened(topics: np.ndarray, taught: np.ndarray) -> np.ndarray:
+    """Weights that lift a lesser interest: an example counts for less, the more others are like it."""
+    topics = unit_rows(topics)
+    alike = np.maximum(topics @ (topics.T @ taught) - 1, 0)
+    weights = taught / (alike + 0.7)
+    return np.asarray(weights * (taught.sum(axis=0) / weights.sum(axis=0)))

@@ -4,7 +4,7 @@ import numpy as np
 
 from morelike.arrays import TINY
 from morelike.auto.folds import Folds
-from morelike.auto.ground import Ground, Opinion, mixed
+from morelike.auto.ground import SMALL_CORPUS, Ground, Opinion, mixed
 
 SAMPLE = 2_000
 SAMPLE_PER_POSITIVE = 8
@@ -16,7 +16,7 @@ NEGATIVE_WEIGHT = 0.5  # of a negative that the user named, against a positive
 
 
 def first_opinions(ground: Ground, folds: Folds) -> dict[str, Opinion]:
-    shares = folds.taught / folds.sizes
+    shares = folds.weights / folds.sizes
     centroid = ground.opinion("terms", ground.terms[folds.positives].T @ shares)
     nearness = ground.nearness(folds.positives, shares, pull=0.85, rounds=6)
     rows, known, unlabeled = _training_rows(folds, centroid.scores + nearness.scores)
@@ -52,15 +52,16 @@ def _training_rows(folds: Folds, scores: np.ndarray) -> tuple[np.ndarray, np.nda
     """The positives, a sample of the unlabeled and the negatives; each one's weight as a positive, and as unlabeled."""
     sample, counts = folds.sample(scores, SAMPLE + SAMPLE_PER_POSITIVE * len(folds.positives))
     rows = np.concatenate([folds.positives, sample, folds.negatives])
-    known = np.pad(folds.taught, ((0, len(sample) + len(folds.negatives)), (0, 0)))
+    known = np.pad(folds.weights, ((0, len(sample) + len(folds.negatives)), (0, 0)))
     counts = np.pad(counts, (len(folds.positives), len(folds.negatives)), constant_values=(1, 0))
-    return rows, known, counts[:, None] * (1 - known)
+    return rows, known, counts[:, None] * (known == 0)
 
 
 def _costs(folds: Folds, positive: np.ndarray, unlabeled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The two sides weigh the same, and more as the examples grow. The user's negatives come on top."""
     total = folds.sizes**0.8
-    up, down = (side * (total / side.sum(axis=0)) for side in (positive, unlabeled))
+    up = positive * (total / positive.sum(axis=0))
+    down = unlabeled * (total / np.maximum(unlabeled.sum(axis=0), SMALL_CORPUS))  # none so heavy that it sinks itself
     if count := len(folds.negatives):
         down[-count:] = NEGATIVE_WEIGHT * total / np.maximum(folds.sizes, count)
     return up, down

@@ -1,6 +1,7 @@
 """Notice examples that come from another source than the corpus. They are no fair sample of its relevant documents."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 
@@ -16,6 +17,8 @@ LEAST_FOCUS = 0.81
 FEWEST_DOCUMENTS = 500  # to tell a broad subject by
 OUTRANKING = 5
 
+Source = Literal["same", "other", "broad"]
+
 
 def is_foreign(lesson: Lesson) -> bool:
     """For the methods that have no opinions of their own to go by."""
@@ -23,32 +26,36 @@ def is_foreign(lesson: Lesson) -> bool:
         return False
     ground = Ground(lesson)
     folds = Folds(ground, len(lesson.examples) + len(lesson.liked), lesson.seed)
-    opinions = first_opinions(ground, folds)
-    return is_broad(lesson, folds, opinions) or stands_apart(lesson, ground, folds, opinions)
+    return judge_source(lesson, ground, folds, first_opinions(ground, folds)) != "same"
 
 
-def is_broad(lesson: Lesson, folds: Folds, opinions: Mapping[str, Opinion]) -> bool:
-    """Whether outside examples single out no part of the corpus, as a whole field's papers do in a wider field's.
-
-    A part stands out as a tail of high word scores that the neighbours confirm. Without one, what a classifier
-    learns is mostly how the sources differ.
-    """
-    if not lesson.is_outside or len(lesson.examples) < FEWEST_EXAMPLES or len(folds.unlabeled) < FEWEST_DOCUMENTS:
-        return False
-    words, neighbours = (opinions[name].scores[folds.unlabeled, FINAL] for name in ("words", "neighbours"))
-    agreement, skew = np.mean(words * neighbours) / max(neighbours.std(), TINY), np.mean(words**3)
-    return bool(words.any() and agreement + 0.12 * skew < LEAST_FOCUS)
-
-
-def stands_apart(lesson: Lesson, ground: Ground, folds: Folds, opinions: Mapping[str, Opinion]) -> bool:
-    """Whether outside examples differ from the corpus in length, or in words that their neighbours do not share."""
+def judge_source(lesson: Lesson, ground: Ground, folds: Folds, opinions: Mapping[str, Opinion]) -> Source:
+    """The examples are of the corpus's own kind, or from another source, or from one that is also a broad field."""
     if not lesson.is_outside:
-        return False
+        return "same"
+    if _differ_in_length(ground, folds):
+        return "other"
+    if len(lesson.examples) < FEWEST_EXAMPLES:
+        return "same"
+    words, neighbours = opinions["words"].scores, opinions["neighbours"].scores
+    if len(folds.unlabeled) >= FEWEST_DOCUMENTS and _focus(words, neighbours, folds) < LEAST_FOCUS:
+        return "broad"
+    # Spies that far outrank their own neighbours are known by their source's words.
+    outrank = OUTRANKING * (np.median(folds.spy_ranks(words)) + 2) < np.median(folds.spy_ranks(neighbours))
+    return "other" if outrank else "same"
+
+
+def _differ_in_length(ground: Ground, folds: Folds) -> bool:
     lengths = np.diff(ground.terms.indptr)
     shortest, longest = np.quantile(lengths[folds.unlabeled], [0.05, 0.95])
-    if not 0.8 * shortest <= np.median(lengths[folds.positives]) <= 1.5 * longest:
-        return True
-    if len(lesson.examples) < FEWEST_EXAMPLES:
-        return False
-    by_words, by_neighbours = (np.median(folds.spy_ranks(opinions[name].scores)) for name in ("words", "neighbours"))
-    return bool(OUTRANKING * (by_words + 2) < by_neighbours)
+    return not 0.8 * shortest <= np.median(lengths[folds.positives]) <= 1.5 * longest
+
+
+def _focus(words: np.ndarray, neighbours: np.ndarray, folds: Folds) -> float:
+    """How well the examples single out a part of the corpus: a tail of high word scores that neighbours confirm.
+
+    A whole field's papers single out nothing in a wider field's. A classifier then learns how the sources differ.
+    """
+    words, neighbours = words[folds.unlabeled, FINAL], neighbours[folds.unlabeled, FINAL]
+    agreement, skew = np.mean(words * neighbours) / max(neighbours.std(), TINY), np.mean(words**3)
+    return float(agreement + 0.12 * skew)
