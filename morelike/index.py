@@ -94,7 +94,7 @@ class Index:
         """Whether each row is the same work as any of `prints`."""
         is_copy = np.zeros(len(self.keys), bool)
         is_copy[self.works[match(prints, self.prints)[1]]] = True
-        return is_copy[self.works]
+        return is_copy.take(self.works)
 
     def apply(self, compute: Callable[[Rows], np.ndarray]) -> np.ndarray:
         """`compute` on every row."""
@@ -102,8 +102,7 @@ class Index:
 
 
 def works_of(space: Space, prints: Fingerprints) -> np.ndarray:
-    rows = len(next(iter(vars(prints).values())))
-    return group(prints) if isinstance(space, TextSpace) else np.arange(rows)
+    return group(prints) if isinstance(space, TextSpace) else np.arange(len(prints))
 
 
 def build_index(recipe: Recipe, batches: Iterable[Keyed], size: int, progress: Progress = silent) -> Index:

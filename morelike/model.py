@@ -10,6 +10,7 @@ from morelike.document import Document
 from morelike.duplicates import Fingerprints, match
 from morelike.errors import InvalidInput
 from morelike.estimates import Estimates, Interval, cut_for_recall, recall_at
+from morelike.features.text import TextSpace
 from morelike.index import Index, Rows, Space, works_of
 from morelike.lesson import Scorer
 from morelike.ranking import Ranking, rank, unsorted
@@ -72,6 +73,7 @@ class Model:
         works = works_of(index.space, arrivals.prints)
         unknown = ~np.isin(works, works[match(self.known, arrivals.prints)[1]])
         scores = self.scorer.scores(index.space, arrivals)
-        new, old = match(arrivals.prints, index.prints) if arrivals.terms.shape[1] else ([], [])
+        # Rows of a table are never folded.
+        new, old = match(arrivals.prints, index.prints) if isinstance(index.space, TextSpace) else np.zeros((2, 0), int)
         newcomers = rank(arrivals.keys[unknown], scores[unknown], works[unknown])
         return ranking.joined(newcomers, (arrivals.keys[new], index.keys[old]))

@@ -31,7 +31,8 @@ def fit_classes(lesson: Lesson, classes: np.ndarray) -> Blend:
         lesson.progress("training", done / len(SURE_SHARES))
         sure = _surest(ground, chances, share, lesson.seed + done)
         rows, each = np.append(labeled, sure), [LABELED_SHARE / len(labeled), (1 - LABELED_SHARE) / len(sure)]
-        weights, words = np.repeat(np.float32(each), [len(labeled), len(sure)]), done >= len(SURE_SHARES) - WORD_ROUNDS
+        weights = np.repeat(each, [len(labeled), len(sure)]).astype(np.float32)
+        words = done >= len(SURE_SHARES) - WORD_ROUNDS
         svms = _svms(ground, rows, chances[rows], weights, SELF_TAUGHT_COST * per_class**0.8, words)
         mix = [*((0.5 / len(svms), opinion) for opinion in svms), (0.5, _naive_bayes(ground, chances))]
         _, _, chances = _calibrate(ground, mixed(mix), labels)

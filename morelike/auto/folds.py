@@ -36,7 +36,7 @@ class Folds:
         """Each row's place among the unlabeled in each column, from 1."""
         ascending = np.sort(scores[self.unlabeled].T)
         below = [np.searchsorted(column, scores[rows, fold]) for fold, column in enumerate(ascending)]
-        return (len(self.unlabeled) + 1 - np.stack(below, axis=1)).astype(np.float32)
+        return np.asarray(len(self.unlabeled) + 1 - np.stack(below, axis=1), np.float32)
 
     def spy_ranks(self, scores: np.ndarray) -> np.ndarray:
         return np.asarray(self.ranks(scores, self.positives)[self.spies, self.fold_of[self.spies]])

@@ -43,7 +43,7 @@ class Auto(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """How far each text scores above the cut."""
         check_is_fitted(self)
         scores = [self.model_.predict(self.space_, list(batch.values())).scores for batch in in_batches(_documents(X))]
-        return np.concatenate([np.zeros(0), *scores]) - self.cut_
+        return np.asarray(np.concatenate([np.zeros(0), *scores]) - self.cut_)
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
         kept = self.decision_function(X) >= 0

@@ -77,7 +77,8 @@ class Landmarks:
 
     def nearness(self, starts: np.ndarray, pull: float, rounds: int) -> np.ndarray:
         """The log of how often a short walk from `starts` passes each landmark: personalised PageRank."""
-        return np.log1p(np.maximum(self.smooth(starts, pull, rounds), 0) * (3 * len(self.keys)))
+        visits = np.maximum(self.smooth(starts, pull, rounds), 0)
+        return np.asarray(np.log1p(3 * len(self.keys) * visits))
 
 
 def place_landmarks(keys: np.ndarray, topics: np.ndarray, keywords: sparse.csr_array) -> Landmarks:

@@ -71,7 +71,7 @@ class TextSpace(Space):
     def term_rates(self) -> np.ndarray:
         """The share of the corpus that holds each term."""
         rates = [each.frequencies / np.float32(each.documents + 1) for each in self.vocabularies]
-        return np.concatenate(rates, dtype=np.float32)
+        return np.asarray(np.concatenate(rates), np.float32)
 
     def embed(self, batch: Keyed) -> Rows:
         weighed = _weigh(self.vocabularies, _count(self.views, self.embedding, batch))
@@ -115,7 +115,7 @@ def learn_text_space(
     progress("finding topics", 0)
     weighed = list(in_parallel(partial(_weigh, vocabularies), _drain(counted)))
     topics = learn_topics(gather([batch.terms for batch in weighed], spread(seen, TOPIC_DOCUMENTS)))
-    mean_meaning = sum(batch.meanings.sum(axis=0) for batch in weighed) / np.float32(seen)
+    mean_meaning = np.sum([batch.meanings.sum(axis=0) / seen for batch in weighed], axis=0)
     segments = list(_segments(in_parallel(partial(_unlinked, topics, mean_meaning), _drain(weighed))))
 
     chosen = spread(seen, MOST_LANDMARKS)

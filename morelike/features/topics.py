@@ -67,7 +67,7 @@ def _by_halves(multiply: Callable[[np.ndarray], np.ndarray], vectors: np.ndarray
 
 
 def _signatures(terms: sparse.csr_array) -> np.ndarray:
-    return row_sums(terms.indices, terms.indptr).astype(np.int64) << 20 | np.diff(terms.indptr)
+    return np.asarray(row_sums(terms.indices, terms.indptr).astype(np.int64) << 20 | np.diff(terms.indptr))
 
 
 def _orthonormal(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
