@@ -1,5 +1,6 @@
 """Everything else that a user can call, timed once each, the slowest first."""
 
+import math
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +13,7 @@ from benchmarks.lecture.common import print_table
 from benchmarks.speed import recipe
 from benchmarks.speed.corpus import LIKED_SUBJECT, Corpora
 from benchmarks.speed.measure import Line, as_time, run_module, seconds_of
-from benchmarks.speed.service import DATABASES, Service, serving
+from benchmarks.speed.service import DATABASES, Service, Unfinished, serving
 from morelike.formats.export import WRITERS
 from morelike.methods import METHODS
 
@@ -24,17 +25,13 @@ QUERIES = [
     "/collections/pile/documents/pile-7", "/collections/pile/documents?where=subject=subject-3",
     "/collections/pile/documents?words=learn", "/methods", "/jobs", "/models", "/models/pile", "/models/pile/scores",
     "/models/pile/results", "/models/pile/results?limit=1000", "/models/pile/results?explain=true",
-    "/models/pile/results?limit=1000&explain=true", "/models/pile/results?recall=0.9&relevant=true",
+    "/models/pile/results?limit=1000&explain=true", "/models/pile/results?recall=0.5&relevant=true",
     "/models/pile/results?where=year>=2020", "/models/pile/results?words=network",
     "/models/pile/results?since=2020-01-01T00:00:00", "/models/pile/export?limit=5000&explain=true",
 ]  # fmt: skip
 
 # A name and the work to time. What comes between two of them is not timed.
 Calls = Iterator[tuple[str, Callable[[], Any]]]
-
-
-class TooSlow(Exception):
-    pass
 
 
 def calls(corpora: Corpora) -> list[Line]:
@@ -45,10 +42,11 @@ def calls(corpora: Corpora) -> list[Line]:
         for name, work in some:
             try:
                 seconds = seconds_of(work)
-            except TooSlow:
-                seconds = float("inf")
-            times.setdefault((name, place), []).append(seconds)
-            click.echo(f"{name}, {place}, {size:,}: {as_time(seconds)}", err=True)
+                shown = as_time(seconds)
+            except (Unfinished, AssertionError) as error:  # `Api.ok` asserts.
+                seconds, shown = math.inf, f"**unfinished**: {error}"
+            times.setdefault((name, place), []).append((seconds, shown))
+            click.echo(f"{name}, {place}, {size:,}: {shown}", err=True)
 
     for size in sizes:
         record("no server", size, _commands(corpora, size))
@@ -57,9 +55,9 @@ def calls(corpora: Corpora) -> list[Line]:
                 service.projects(["pile"], corpora.pile(size))
                 for group in (_reads, _files, _methods, _tables, _changes, _administration):
                     record(database, size, group(service, corpora, size))
-    slowest = sorted(times.items(), key=lambda item: -max(item[1]))
+    slowest = sorted(times.items(), key=lambda item: -max(item[1])[0])
     header = ["Call", "On", *(f"{size:,} documents" for size in sizes)]
-    print_table(header, ([*key, *map(as_time, seconds)] for key, seconds in slowest))
+    print_table(header, ([*key, *(shown for _, shown in cells)] for key, cells in slowest))
     return []
 
 
@@ -165,13 +163,15 @@ def _administration(service: Service, *_: object) -> Calls:
 
 
 def _download(service: Service, path: str, file: Path | None = None) -> None:
-    content = service.api.get(path, timeout=None).raise_for_status().content
+    response = service.api.get(path, timeout=None)
+    if not response.is_success:
+        raise Unfinished(response.text)
     if file:
-        file.write_bytes(content)
+        file.write_bytes(response.content)
 
 
 def _train(service: Service, name: str, **spec: Any) -> None:
     job = service.api.read(f"/jobs/{service.start_training(name, **spec)['id']}", wait=PATIENCE_SECONDS)
-    if job["status"] == "running":
-        raise TooSlow
+    if not job["finished_at"]:
+        raise Unfinished(f"over {PATIENCE_SECONDS} s")
     service.finish(job)

@@ -22,7 +22,7 @@ CLUSTERING_ROUNDS = 4
 FEWEST_SOURCES = 40  # Fewer would give documents so alike that they pass for copies.
 SENTENCES = range(6, 11)
 COINED_WORDS = 3
-BLOCK = 10_000
+BLOCK = 1_000
 FEWEST_DOCUMENTS = 300
 LIKED_SUBJECT = "subject-0"
 SYLLABLES = dict(zip(b"0123456789abcdef", (first + second for first in "kmrv" for second in "aiou"), strict=True))

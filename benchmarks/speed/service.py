@@ -22,7 +22,7 @@ WARMING_ROUNDS = 4
 Json = dict[str, Any]
 
 
-class JobFailed(Exception):
+class Unfinished(Exception):
     pass
 
 
@@ -71,7 +71,7 @@ class Service:
         while job["status"] in ("queued", "running"):
             job = self.api.read(f"/jobs/{job['id']}", wait=60)
         if job["status"] != "succeeded":
-            raise JobFailed(job["error"])
+            raise Unfinished(job["error"])
 
     def settle(self) -> None:
         """Wait for the jobs that the service has set itself."""
