@@ -129,5 +129,5 @@ def learn_vocabulary(batches: Sequence[sparse.csr_array]) -> Vocabulary:
 
 
 def _join(first: str, second: str) -> str:
-    unspaced = len(words(first + second)) == 2
+    unspaced = not first.isascii() and len(words(first + second)) == 2
     return first + second if unspaced else f"{first} {second}"

@@ -78,8 +78,8 @@ class TextSpace(Space):
         return _linked(self.landmarks, _unlinked(self.topics, self.mean_meaning, weighed))
 
     def closeness(self, rows: Rows, others: Rows) -> np.ndarray:
-        both: np.ndarray = (rows.terms @ others.terms.T).toarray() + rows.dense @ others.dense.T
-        return both / 2
+        both = (rows.terms @ others.terms.T).toarray() + rows.dense @ others.dense.T
+        return np.asarray(both / 2)
 
     def term_shares(self, rows: Rows, topic_weights: np.ndarray) -> np.ndarray:
         """What each entry of `rows.terms` adds to a weighted sum of its row's topics. A row of weights a row."""
