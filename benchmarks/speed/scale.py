@@ -22,6 +22,7 @@ QUERIES = 20
 @dataclass(frozen=True)
 class Point:
     size: int
+    results: int
     steps: dict[str, float]  # seconds
     repeats: dict[str, float]  # of the steps that users take again and again, which are not in the total
     memory: int
@@ -35,7 +36,8 @@ class Point:
     def figures(self) -> dict[str, str]:
         times = self.steps | {"In all": self.cost.seconds} | self.repeats
         return (
-            {name: as_time(seconds) for name, seconds in times.items()}
+            {"Results, with copies folded": f"{self.results:,}"}
+            | {name: as_time(seconds) for name, seconds in times.items()}
             | {"Peak memory": as_size(self.memory), "Peak without mapped files": as_size(self.allocated)}
             | {f"Bytes a document: {name}": f"{size / self.size:,.0f}" for name, size in self.stored.items()}
         )
@@ -69,7 +71,9 @@ def _point(corpora: Corpora, size: int) -> Point:
             query = median_seconds(lambda number: ask_similar(service, number), range(1, QUERIES))
         stored = {name: after - before[name] for name, after in _stored(service).items()}
         repeats = {"A later similar query": query, "Training again": seconds_of(service.run, "/models/pile/retrain")}
-    return Point(size, steps, repeats, memory.peak, memory.allocated_peak, {"the file": pile.stat().st_size} | stored)
+        results = service.api.read("/models/pile/results")["total"]
+    sizes = {"the file": pile.stat().st_size} | stored
+    return Point(size, results, steps, repeats, memory.peak, memory.allocated_peak, sizes)
 
 
 def _stored(service: Service) -> dict[str, int]:
