@@ -23,6 +23,7 @@ ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d+)?(e[+-]?\d+)?")
+YEAR_OF_DATE = re.compile(r"\d{4}(?=[-/]\d\d\b| [a-z]{3}\b)")
 WORD_OR_PHRASE = re.compile(r'"([^"]+)"|([^\s"]+)')
 # Letters of the scripts that put spaces between words; in the others a word may start anywhere.
 SPACED_LETTER = re.compile(r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\U0010ffff]")
@@ -41,6 +42,8 @@ class FieldTest:
 
     def _fits(self, value: float | str, bound: float | str) -> bool:
         if self.sign in ORDERINGS:
+            if type(value) is not type(bound):  # as in date>=2020, or where a date is only a year
+                value, bound = _as_year(value), _as_year(bound)
             return value != "" and type(value) is type(bound) and ORDERINGS[self.sign](value, bound)
         if self.field == "folder":
             return f"/{_spelled(bound)}/" in f"/{_spelled(value)}/"
@@ -110,6 +113,11 @@ def _comparable(value: object) -> float | str:
     """A number where it reads as one, so that "2020" from a CSV file equals 2020 from JSON."""
     text = "" if value is None else _folded(str(value)).strip()
     return float(text) if NUMBER.fullmatch(text) else text
+
+
+def _as_year(value: float | str) -> float | str:
+    found = isinstance(value, str) and YEAR_OF_DATE.match(value)
+    return float(found[0]) if found else value
 
 
 def _spelled(value: float | str) -> str:

@@ -104,7 +104,7 @@ def _matches(backend: Backend, collection: Record, wanted: Filter) -> np.ndarray
 
 def _check_fields(backend: Backend, collections: Sequence[Record], wanted: Filter) -> None:
     """A misspelt field must not look like a search that found nothing."""
-    for field in (test.field for test in field_tests(wanted.where)):
+    for field in (test.field for test in field_tests(wanted.where) if test.field not in PARTS):
         columns = [_column(backend, each, store.published(each), field) for each in collections if each.documents]
         if columns and all(column.values == [b"null"] for column in columns):
             message = f"No document has a field {field!r}. GET /v1/collections/{collections[0].name}/fields lists them."

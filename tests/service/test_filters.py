@@ -8,12 +8,14 @@ DOCUMENTS = [
     {"id": "c", "title": "Air travel", "year": 2021, "Venue": "KDD", "tags": ["old", "new"], "folder": "2021/May"},
     {"id": "d", "title": "机器学习方法", "folder": "Readings", "label": "zh"},
 ]
+DATES = {"a": "2019", "b": "2020-07-01", "c": "2021/05/03"}
 
 
 @pytest.fixture(scope="module")
 def path(service):
     with service.client() as api:
-        return f"/collections/{api.collection(DOCUMENTS)}"
+        dated = [each | {"date": DATES.get(each["id"])} for each in DOCUMENTS]
+        return f"/collections/{api.collection(dated)}"
 
 
 @pytest.mark.parametrize(
@@ -28,6 +30,10 @@ def path(service):
         ({"where": "folder=2021"}, "c"),
         ({"where": "tags=new"}, "c"),
         ({"where": "label=zh"}, "d"),
+        ({"where": "url!="}, ""),
+        ({"where": "date>=2020"}, "bc"),
+        ({"where": "date<=2020"}, "ab"),
+        ({"where": "date<2020-06-01"}, "a"),
         ({"words": "ALLOC fair"}, "a"),
         ({"words": "air"}, "c"),
         ({"words": '"fair share"'}, "b"),
