@@ -5,6 +5,11 @@ from typing import Any
 
 from morelike.document import Document
 
+RESULT_NAMES = frozenset(
+    {"collection", "rank", "score", "relevant", "judged", "probability", "probabilities"}
+    | {"duplicates", "added_at", "reasons"}
+)
+
 
 @dataclass(slots=True)
 class Entry:
@@ -13,6 +18,7 @@ class Entry:
 
 
 def result_names(names: list[str]) -> list[str]:
-    """The names in an exported record that tell of a ranking, and not of the document: those before `id`."""
+    """The names in an exported record that tell of a ranking, and not of the document. They stand before `id`."""
     leading = names[: names.index("id")] if "id" in names and "fields" in names else []
-    return leading if "rank" in leading or "collection" in leading else []
+    is_ranking = "rank" in leading or "collection" in leading
+    return [name for name in leading if is_ranking and name in RESULT_NAMES]

@@ -126,14 +126,14 @@ class ExportReader:
         self.kind = file.options.kind
         self.parts = PARTS if self.kind == "text" else tuple(ROW_PARTS)
         self.is_guarded = file.encoding is not None  # a workbook knows its texts from its formulas
-        self.first = len(result_names(header))
-        self.names = [found[1] if (found := CONTINUED.fullmatch(name)) else name for name in header[self.first :]]
+        self.names = [found[1] if (found := CONTINUED.fullmatch(name)) else name for name in header]
+        self.ranking = set(result_names(header))
         file.report.columns |= {part: part for part in self.parts}
 
     def document(self, row: list[str]) -> Document | Rejected:
         record: dict[str, str] = {}
-        for name, cell in zip(self.names, row[self.first :], strict=False):
-            if cell:
+        for name, cell in zip(self.names, row, strict=False):
+            if cell and name not in self.ranking:
                 unguarded = cell[1:] if cell[0] == "'" and self.is_guarded and FORMULA.match(cell) else cell
                 record[name] = record.get(name, "") + unguarded
         document = Document()

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -68,6 +69,14 @@ def test_any_document_survives_the_round_trip(name, record):
     document = document_from_json(record, "text", Limits())
     document.url, document.label = document.url or None, document.label or None
     assert read(export(name, [document])) == [document]
+
+
+def test_an_export_loses_nothing_when_its_user_adds_or_moves_columns():
+    edited = "include,title,collection,rank,score,id,text,url,label,fields\nyes,Bees,inbox,1,0.5,a,Honey.,,,\n"
+    assert read(edited) == [Document("a", "Bees", "Honey.", fields={"include": "yes"})]
+    document = Document("a", "Bees", "Honey.", fields={"year": 2020})
+    [returned] = read(json.dumps(json.loads(export("jsonl", [document])), sort_keys=True))
+    assert returned.fields["year"] == 2020
 
 
 @pytest.mark.parametrize("name", ["jsonl", "csv", "xlsx"])
