@@ -36,6 +36,7 @@ def give(
     by_collection: dict[str, dict[str, bool | None]] = {}
     for mark in request.items:
         by_collection.setdefault(mark.collection, {})[mark.id] = mark.relevant
+    snapshot = snapshots.take(workspace, name)
 
     def plan(db: Connection) -> Record:
         row = snapshots.find_trained(db, workspace, name)
@@ -48,7 +49,7 @@ def give(
             if collection_name not in spec["corpus"] and any(each is not None for each in verdicts.values()):
                 message = f"{collection_name!r} is not in this model's corpus, which is: {', '.join(spec['corpus'])}."
                 raise InvalidInput("not_in_corpus", message)
-            _store(db, row, collection, verdicts)
+            _store(db, row, snapshot, collection, verdicts)
         counts = {"revision": tables.models.c.revision + 1, "feedback": tables.models.c.feedback + 1}
         db.execute(update(tables.models).filter_by(key=row.key).values(counts))
         return models.next_training(db, workspace, row, delay=0 if awaited else SETTLE_SECONDS)
@@ -72,8 +73,16 @@ def marks_of(model: Record) -> Select[*tuple[Any, ...]]:
     return shown.select_from(store.MARKED).where(marks.c.model == model.key).order_by(marks.c.key)
 
 
-def _store(db: Connection, model: Record, collection: Record, verdicts: dict[str, bool | None]) -> None:
-    documents.find(db, [collection], list(verdicts))
+def _store(
+    db: Connection, model: Record, snapshot: snapshots.Snapshot, collection: Record, verdicts: dict[str, bool | None]
+) -> None:
+    by_key = dict(zip(documents.find(db, [collection], list(verdicts)), verdicts.values(), strict=True))
+    # A retraining may list a work under another of its copies, through which the user then changes the mark.
+    said_of = snapshot.with_copies(by_key)
+    if copies := list(said_of.keys() - by_key.keys()):
+        earlier = db.execute(marks_of(model).where(store.BY_KEYS), {"keys": copies}).all()
+        overruled = [mark.key for mark in earlier if mark.relevant != said_of[mark.document]]
+        db.execute(delete(marks).where(marks.c.key.in_(overruled)))
     owner = {"model": model.key, "collection": collection.key}
     db.execute(delete(marks).filter_by(**owner).where(marks.c.id.in_(verdicts)))
     if rows := [owner | {"id": each, "relevant": said} for each, said in verdicts.items() if said is not None]:

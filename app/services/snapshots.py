@@ -1,7 +1,9 @@
 """Everything about a model's version that reading its results needs, loaded once for each revision of the model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import TypeVar
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -19,6 +21,7 @@ from morelike.index import Space
 from morelike.model import Model
 from morelike.ranking import Ranking
 
+Said = TypeVar("Said")
 BY_NAME = select(tables.models).where(
     tables.models.c.workspace == bindparam("workspace"), tables.models.c.name == bindparam("name")
 )
@@ -56,10 +59,13 @@ class Snapshot:
 
     @cached_property
     def verdicts(self) -> dict[int, bool]:
+        return self.with_copies(self.marks)
+
+    def with_copies(self, marks: Mapping[int, Said]) -> dict[int, Said]:
         """The marks, spread to every copy of a marked work. Among copies the latest mark counts."""
-        entries = self.ranking.standing_for(list(self.marks)).tolist()
+        entries = self.ranking.standing_for(list(marks)).tolist()
         copies = self.ranking.copies(entries)
-        marked = zip(entries, self.marks.values(), strict=True)
+        marked = zip(entries, marks.values(), strict=True)
         return {key: relevant for entry, relevant in marked for key in (entry, *copies[entry])}
 
     @cached_property

@@ -18,6 +18,16 @@ def test_marks_are_stored_changed_and_withdrawn(api):
     assert api.read(f"/models/{name}")["version"] == 3
 
 
+def test_a_mark_is_changed_and_withdrawn_through_any_copy(api):
+    first, second = api.collection(mixed(10)), api.collection(about("cooking", 1))
+    name = api.model(positives=[api.collection(about("space", 8, start=1000))], corpus=[first, second])
+    api.mark(name, first, {"cooking-0": False})
+    api.mark(name, second, {"cooking-0": True})
+    assert [each["relevant"] for each in api.all(f"/models/{name}/feedback")] == [True]
+    api.finish(api.mark(name, first, {"cooking-0": None}))
+    assert api.results(name, judged="only") == []
+
+
 def test_marks_teach_the_model_and_lead_the_reading_list(api):
     name, corpus, _ = api.search()
     liked = ids(about("football", 10))
