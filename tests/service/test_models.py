@@ -117,6 +117,21 @@ def test_a_filter_picks_the_positives_and_negatives(api):
     assert api.read(f"/models/{name}")["positives"][0]["where"] == ["folder=cooking"]
 
 
+def test_negatives_picked_out_of_the_positives_are_no_positives(api, search):
+    rejected = [each | {"keep": "no"} for each in about("cooking", 4, start=1000)]
+    judged = api.collection(about("space", 6, start=1000) + rejected)
+    name = api.model(positives=[judged], negatives=[{"collection": judged, "where": ["keep=no"]}], corpus=[search[1]])
+    counts = api.read(f"/models/{name}")["counts"]
+    assert (counts["positives"], counts["negatives"]) == (6, 4)
+
+
+def test_a_partly_labeled_collection_sorts_its_own_rest(api):
+    labeled = [each | {"label": topic} for topic in TOPICS for each in about(topic, 3, start=1000)]
+    collection = api.collection(labeled + mixed(10))
+    results = api.results(api.model(labeled=[collection], corpus=[collection]))
+    assert {each["id"]: each["label"] for each in results} == {each: each.split("-")[0] for each in ids(mixed(10))}
+
+
 def test_classes(api, search):
     labeled = api.collection([each | {"label": each["id"].split("-")[0]} for each in mixed(4, start=200)])
     name = api.model(labeled=[labeled], corpus=[search[1]], method="em")

@@ -27,7 +27,7 @@ def run(attempt: Attempt) -> None:
         spec.check_sizes(found)
         corpus = spec.corpus_of(found)
         marks = {} if spec.labeled else snapshots.marks_on(db, row.key, corpus)
-    evidence = Evidence(**{role: _examples(backend, spec, role, found) for role in ROLES}, marks=marks)
+    evidence = Evidence(**_roles(backend, spec, found), marks=marks)
     index_row = indexes.ready(backend, corpus, attempt.progress, job.key)
     index = indexes.load(backend, corpus, index_row)
     model, ranking = train(index, evidence, spec.method, spec.options, attempt.progress)
@@ -51,6 +51,17 @@ def run(attempt: Attempt) -> None:
     number = (row.version or 0) + 1
     with attempt.publish({"model": row.name, "version": number, "warnings": model.warnings}) as db:
         versions.add(db, row, number, version)
+
+
+def _roles(backend: Backend, spec: Spec, found: Mapping[str, Record]) -> dict[str, dict[int, Document]]:
+    """One collection may hold the negatives among the positives, or the labeled among the documents to sort."""
+    positives, negatives, labeled = (_examples(backend, spec, role, found) for role in ROLES)
+    return {
+        "positives": {key: document for key, document in positives.items() if key not in negatives},
+        "negatives": negatives,
+        # With no label at all, the training says how to give them.
+        "labeled": {key: document for key, document in labeled.items() if document.label} or labeled,
+    }
 
 
 def _examples(backend: Backend, spec: Spec, role: Role, found: Mapping[str, Record]) -> dict[int, Document]:
