@@ -42,8 +42,9 @@ def read_inputs(request: Request, progress: Progress) -> dict[Path, Input]:
             raise InvalidInput("no_documents", f"The folder {path} holds no files.")
         report_progress("reading", 0)
         report = ImportReport()
-        batches = read_documents(sources[path], options, limits, report, report_progress, networks)
-        changes = reconcile(list(chain.from_iterable(batches)), lambda ids: {}, False, ImportReport())
+        own = options if path == request.liked else options.model_copy(update={"label_column": None})
+        batches = read_documents(sources[path], own, limits, report, report_progress, networks)
+        changes = reconcile(list(chain.from_iterable(batches)), lambda ids: {}, False, report)
         return Input(changes.created, report)
 
     return {path: read(path) for path in sources}

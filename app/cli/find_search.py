@@ -17,8 +17,9 @@ from morelike.model import Model
 from morelike.progress import Progress
 from morelike.ranking import Ranking
 from morelike.training import train
+from morelike.verdicts import verdicts_at
 
-EXPLAINED_AT_ONCE = 500
+BATCH_SIZE = 500
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,11 @@ class Found:
             )
 
     def _verdicts(self) -> Iterator[dict[str, Any]]:
-        scores, labels, classes = self.ranking.scores.tolist(), self.ranking.labels, self.model.classes
-        if classes is None or labels is None:
-            return ({"score": score, "relevant": score >= self.cut} for score in scores)
-        return ({"score": score, "label": classes[code]} for score, code in zip(scores, labels.tolist(), strict=True))
+        for start in range(0, len(self.ranking), BATCH_SIZE):
+            yield from verdicts_at(self.ranking, slice(start, start + BATCH_SIZE), self.cut, self.model.classes)
 
     def _explained(self, entries: Iterator[Entry]) -> Iterator[Entry]:
-        while batch := list(islice(entries, EXPLAINED_AT_ONCE)):
+        while batch := list(islice(entries, BATCH_SIZE)):
             explained = self.model.explain(self.space, [entry.document for entry in batch])
             for entry, reasons in zip(batch, explained, strict=True):
                 nearest = [

@@ -14,7 +14,8 @@ TITLE_CHARS = 60
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 # The library's advice names the API's parameters.
 SPELLINGS = {
-    r"(?:import with )?fetch=true(?: \(and upsert.*?\))?": "use --fetch",
+    r"import with fetch=true": "use --fetch",
+    r" To update the stored documents.*": "",
     r"\bkind=table\b": "--kind table",
     r"\b(id|title|text|label)_column\b": r"--\1-column",
     r"\b(set|Leave) (encoding|kind)\b": r"\1 --\2",

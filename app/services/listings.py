@@ -14,6 +14,7 @@ from app.services.snapshots import Snapshot
 from app.services.values import Json, Name, Strict
 from morelike.errors import InvalidInput
 from morelike.ranking import Ranking
+from morelike.verdicts import verdicts_at
 
 Judged = Literal["exclude", "include", "only"]
 
@@ -76,18 +77,10 @@ def verdicts(
 
 
 def opinions(snapshot: Snapshot, ranking: Ranking, positions: np.ndarray, cut: float) -> list[Json]:
-    scores, classes = ranking.scores[positions], snapshot.model.classes
-    if classes and ranking.probabilities is not None:
-        rows = ranking.probabilities[positions]
-        shares = [dict(zip(classes, row, strict=True)) for row in rows.tolist()]
-        best = [classes[code] for code in rows.argmax(axis=1).tolist()]
-        return [
-            {"score": score, "label": label, "probability": share[label], "probabilities": share}
-            for score, label, share in zip(scores.tolist(), best, shares, strict=True)
-        ]
-    said: list[Json] = [{"score": score, "relevant": score >= cut} for score in scores.tolist()]
+    said = verdicts_at(ranking, positions, cut, snapshot.model.classes)
     if snapshot.findings:
-        for verdict, probability in zip(said, snapshot.findings.probability(scores).tolist(), strict=True):
+        probabilities = snapshot.findings.probability(ranking.scores[positions])
+        for verdict, probability in zip(said, probabilities.tolist(), strict=True):
             verdict["probability"] = probability
     return said
 

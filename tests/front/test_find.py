@@ -103,6 +103,24 @@ def test_classes():
     assert labels["Moths are overlooked pollinators of meadow plants"] == "pollinators"
 
 
+def test_only_the_examples_need_the_label_column(tmp_path):
+    (tmp_path / "sorted.csv").write_text("title,topic\nbees make honey,bees\ninterest rates fall,money\n")
+    (tmp_path / "pile.csv").write_text("title\nbees visit clover\n")
+    (tmp_path / "note.txt").write_text("interest rates rise")
+    files = (tmp_path / name for name in ("sorted.csv", "pile.csv", "note.txt"))
+    results = found(*files, "--classes", "--label-column", "topic")
+    assert {each["collection"]: each["label"] for each in results} == {"pile.csv": "bees", "note.txt": "money"}
+    assert all(each["probability"] == max(each["probabilities"].values()) for each in results)
+
+
+def test_it_says_when_it_had_to_change_an_id(tmp_path):
+    (tmp_path / "pile.csv").write_text("id,title\n1,bees visit clover\n1,interest rates rise\n")
+    done = run(LIKED, tmp_path / "pile.csv")
+    assert len({each["id"] for each in json_lines(done.stdout)}) == 2
+    assert "~ and a hash" in done.stderr
+    assert "upsert" not in done.stderr
+
+
 def test_tables(tmp_path):
     files = write_people(tmp_path / "customers.csv", 40, 0), write_people(tmp_path / "prospects.csv", 20, 200)
     assert "--kind table" in run(*files).stderr
