@@ -20,6 +20,8 @@ from morelike.formats.source import InputFile
 from morelike.formats.tables import HEADER_ROWS, Row, find_header, known_names, read_rows
 
 SEPARATORS = ",\t;|"
+# Where Excel separates by semicolons, it saves a lone column with no quotes around its commas.
+NO_SEPARATOR = "\x1f"
 EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 MAX_REREADS = 20  # of each line, on average, after quotes that never close
 
@@ -43,7 +45,7 @@ def best_shape(file: InputFile) -> Shape:
     present = [separator for separator in SEPARATORS if separator in head] or [","]
     shape = max(_shape(head, separator, file) for separator in present)
     is_one_column = shape.even_rows == 0 and shape.known_names <= 1
-    return _shape(head, ",", file) if is_one_column else shape
+    return _shape(head, NO_SEPARATOR, file) if is_one_column else shape
 
 
 def _shape(head: str, separator: str, file: InputFile) -> Shape:

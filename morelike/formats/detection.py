@@ -73,7 +73,9 @@ def _line_format(file: InputFile, head: str, named: Format | None) -> Format:
             return name
     if named not in (None, "text", "xlsx", "parquet", "pdf"):
         return named
-    if file.options.kind == "table" or file.options.chosen_columns or shape.known_names > 2:
+    # The columns may have been named for another file of the import.
+    is_prose = named == "text" and not (shape.known_names or is_even)
+    if file.options.kind == "table" or (file.options.chosen_columns and not is_prose) or shape.known_names > 2:
         return "csv"
     if named == "pdf":
         return named

@@ -111,3 +111,17 @@ def test_a_last_row_of_totals_is_skipped():
 def test_a_single_document_without_content_is_told_what_it_needs():
     with pytest.raises(InvalidInput, match="needs a title, a text or a url"):
         document_from_json({"year": 2020}, "text", Limits())
+
+
+@pytest.mark.parametrize("cell", ["Bees, wasps; ants", '"Bees, wasps; ants"'])
+def test_a_lone_column_keeps_its_commas_with_or_without_quotes(cell):
+    assert titles(read(f"Title\n{cell}\nRates rise\nOne, two\n", "a.csv")) == [
+        "Bees, wasps; ants",
+        "Rates rise",
+        "One, two",
+    ]
+
+
+def test_a_column_named_for_a_table_leaves_prose_alone():
+    assert titles(read("Bees\n\nThey visit clover, mostly in June.\n", "a.txt", text_column="post")) == ["Bees"]
+    assert read("post\nBees\n", "a.txt", text_column="post")[0].text == "Bees"
