@@ -55,7 +55,7 @@ class Gate:
 
 def is_loopback(host: str) -> bool:
     try:
-        return host in ("localhost", "127.0.0.1") or ipaddress.ip_address(host).is_loopback
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from app.cli.find_request import Request
-from app.cli.find_words import one_line
+from app.cli.find_words import printable
 from morelike.conditions import CONDITION, field_values, meeting
 from morelike.document import Document
 from morelike.errors import InvalidInput
@@ -36,7 +36,7 @@ def read_inputs(request: Request, progress: Progress) -> dict[Path, Input]:
 
     def read(path: Path) -> Input:
         def report_progress(stage: str, fraction: float) -> None:
-            progress(one_line(f"{stage} {path.name}"), fraction)
+            progress(printable(f"{stage} {path.name}"), fraction)
 
         if not sources[path]:
             raise InvalidInput("no_documents", f"The folder {path} holds no files.")

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from app.cli.find_search import Found
-from app.cli.find_words import one_line
+from app.cli.find_words import printable
 from morelike.document import Document
 from morelike.formats.entry import Entry
 
@@ -43,7 +43,7 @@ def _table(found: Found, count: int) -> Table:
         result = entry.result
         if not found.model.classes and result["rank"] == found.above_cut + 1:
             table.add_row("", "", Text("── below the cut ──", "yellow"))
-        label = [Text(one_line(result["label"]))] if found.model.classes else []
+        label = [Text(printable(result["label"]))] if found.model.classes else []
         table.add_row(str(result["rank"]), f"{result['score']:.2f}", *label, _described(found, entry))
     return table
 
@@ -55,7 +55,7 @@ def _described(found: Found, entry: Entry) -> Text:
     title = document.title or document.text[:200] or document.url or _row_name(document)
     origin = f"  {entry.result['collection']}" if len(found.request.searched) > 1 else ""
     return Text.assemble(
-        (one_line(title), "bold"), "\n", (one_line(", ".join(terms)), "cyan"), (one_line(origin), "dim")
+        (printable(title), "bold"), "\n", (printable(", ".join(terms)), "cyan"), (printable(origin), "dim")
     )
 
 

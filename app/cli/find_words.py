@@ -23,7 +23,7 @@ SPELLINGS = {
 }
 
 
-def one_line(text: str) -> str:
+def printable(text: str) -> str:
     """Without the characters by which a document could command the terminal."""
     return CONTROL_CHARACTERS.sub(" ", text)
 
@@ -31,7 +31,7 @@ def one_line(text: str) -> str:
 def for_command_line(message: str) -> str:
     for pattern, spelling in SPELLINGS.items():
         message = re.sub(pattern, spelling, message)
-    return one_line(message)
+    return printable(message)
 
 
 def summary(found: "Found") -> Iterator[str]:
@@ -44,7 +44,7 @@ def summary(found: "Found") -> Iterator[str]:
     if model.classes is not None and ranking.labels is not None:
         sizes = Counter(ranking.labels.tolist()).most_common()
         yield head
-        yield one_line(f"Classes: {', '.join(f'{model.classes[code]} {count:,}' for code, count in sizes)}.")
+        yield printable(f"Classes: {', '.join(f'{model.classes[code]} {count:,}' for code, count in sizes)}.")
         return
     yield f"{head} Above the cut: {found.above_cut:,}."
     if not found.request.where and (recall := model.expected_recall(found.cut)):
