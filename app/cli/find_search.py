@@ -16,8 +16,8 @@ from morelike.methods import method_for
 from morelike.model import Model
 from morelike.progress import Progress
 from morelike.ranking import Ranking
+from morelike.results import verdicts_at
 from morelike.training import train
-from morelike.verdicts import verdicts_at
 
 BATCH_SIZE = 500
 

@@ -14,7 +14,7 @@ from app.services.snapshots import Snapshot
 from app.services.values import Json, Name, Strict
 from morelike.errors import InvalidInput
 from morelike.ranking import Ranking
-from morelike.verdicts import verdicts_at
+from morelike.results import verdicts_at
 
 Judged = Literal["exclude", "include", "only"]
 
