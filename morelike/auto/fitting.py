@@ -13,6 +13,7 @@ from morelike.auto.positives import first_opinions, second_opinions
 from morelike.auto.resemblance import fit_resemblance
 from morelike.auto.source import judge_source
 from morelike.auto.tables import fit_table
+from morelike.auto.verdicts import heed_near_misses
 from morelike.features.text import TextSpace
 from morelike.lesson import Fit, Lesson
 
@@ -40,6 +41,6 @@ def _fit_positives(lesson: Lesson) -> Fit:
     first = opinions["neighbours"].scores if foreign else first_scores(opinions)
     opinions |= second_opinions(ground, folds, first)
     mix = usual_mix(opinions, len(folds.positives))
-    mix = mix if foreign else adapt(mix, folds)
+    mix = heed_near_misses(mix if foreign else adapt(mix, folds), opinions, ground, folds)
     held_out = folds.held_out(opinions["later neighbours"].scores if foreign else mixed(mix), mixed(mix))
     return Fit(ground.blend(mix, slice(FINAL, None)), held_out[: len(lesson.examples)], foreign=foreign)

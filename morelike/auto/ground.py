@@ -1,6 +1,6 @@
 """The documents that `auto` learns on, and the simple models of them that it blends."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, cast
 
@@ -31,7 +31,7 @@ class Opinion:
     scores: np.ndarray
 
 
-Mix = Iterable[tuple[float, Opinion]]
+Mix = Sequence[tuple[float, Opinion]]
 
 
 class Ground:
@@ -77,7 +77,6 @@ class Ground:
         return self.opinion("links", self.space.landmarks.nearness(self.links[rows].T @ shares, pull, rounds))
 
     def blend(self, mix: Mix, outputs: slice = slice(None)) -> Blend:
-        mix = list(mix)
         bias = np.asarray(sum(share * opinion.bias[outputs] for share, opinion in mix), np.float32)
         weights = {
             part: np.zeros((getattr(self, part).shape[1], len(bias)), np.float32)

@@ -28,18 +28,17 @@ SAMPLE = 600
 
 
 def first_scores(opinions: Mapping[str, Opinion]) -> np.ndarray:
-    return mixed((share, opinions[name]) for name, share in FIRST.items())
+    return mixed([(share, opinions[name]) for name, share in FIRST.items()])
 
 
-def usual_mix(opinions: Mapping[str, Opinion], positives: int) -> list[tuple[float, Opinion]]:
+def usual_mix(opinions: Mapping[str, Opinion], positives: int) -> Mix:
     many = positives / (positives + MANY_EXAMPLES)
     weights = np.array(list(USUAL.values())) @ [1 - many, many]
     return [(share, opinions[name]) for name, share in zip(USUAL, weights / weights.sum(), strict=True)]
 
 
-def adapt(usual: Mix, folds: Folds) -> list[tuple[float, Opinion]]:
+def adapt(usual: Mix, folds: Folds) -> Mix:
     """A posterior mean: mixes drawn around the usual one, each weighed by the ranks that it gives the spies."""
-    usual = list(usual)
     if not len(folds.spies):
         return usual
     shares, opinions = zip(*usual, strict=True)

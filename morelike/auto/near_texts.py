@@ -10,6 +10,7 @@ from morelike.arrays import TINY, with_data
 from morelike.auto.ground import SMALL_CORPUS
 from morelike.features.text import TextSpace
 from morelike.index import Index, Rows, Space
+from morelike.parallel import in_parallel
 
 KEYWORDS, TOPICS, LINKS = 1.1, 2.3, 1.1  # weights on z-scores
 # An unliked text pushes less than a liked one pulls, or the best would be those that are merely far from it.
@@ -52,7 +53,7 @@ def near_texts(index: Index, like: Rows, unlike: Rows) -> tuple[NearTexts, np.nd
     topics -= usual * (topics @ usual / max(usual @ usual, TINY))
     scorer = NearTexts(terms, topics, landmarks.nearness(links, 0.85, ROUNDS), np.ones(3, np.float32))
 
-    parts = np.hstack([scorer.parts(rows) for rows in index.segments])
+    parts = np.hstack(list(in_parallel(scorer.parts, index.segments)))
     trust, spreads = len(landmarks.keys) / (len(landmarks.keys) + SMALL_CORPUS), parts.std(axis=1)
     scorer.scales[:] = np.where(spreads > 1e-9, [KEYWORDS, trust * TOPICS, trust * LINKS] / (spreads + TINY), 0)
     return scorer, scorer.scales @ parts
