@@ -62,8 +62,7 @@ def relevant_bound(held_out: np.ndarray, scores: np.ndarray) -> Interval | None:
 
 def cut_for_recall(held_out: np.ndarray, recall: float) -> float:
     """The k-th lowest example leaves a Beta(k, m + 1 - k) share of the relevant documents below it."""
-    if not 0 < recall < 1:
-        raise InvalidInput("invalid_recall", "The recall must lie between 0 and 1, as in 0.95.")
+    check_recall(recall)
     count, needed = len(held_out), math.ceil(math.log(1 - CONFIDENCE) / math.log(recall))
     if count < needed:
         raise InvalidInput(
@@ -75,6 +74,11 @@ def cut_for_recall(held_out: np.ndarray, recall: float) -> float:
     places = np.arange(1, count + 1)
     confidence = betainc(places, count + 1 - places, 1 - recall)
     return float(np.interp(-CONFIDENCE, -confidence, np.sort(held_out)))
+
+
+def check_recall(recall: float) -> None:
+    if not 0 < recall < 1:
+        raise InvalidInput("invalid_recall", "The recall must lie between 0 and 1, as in 0.95.")
 
 
 def count_at_least(scores: np.ndarray, cuts: np.ndarray) -> np.ndarray:

@@ -7,8 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from morelike.arrays import TINY
-from morelike.errors import InvalidInput
-from morelike.estimates import Estimates, Interval
+from morelike.estimates import Estimates, Interval, check_recall
 
 DRAWS = 4000
 # A little under 5% on each side, because blind scores come from models that knew less than the final one.
@@ -66,8 +65,7 @@ class Findings:
 
     def cut_for_recall(self, recall: float) -> float:
         """A cut where the low end of the recall's interval just reaches `recall`. At worst it keeps everything."""
-        if not 0 < recall < 1:
-            raise InvalidInput("invalid_recall", "The recall must lie between 0 and 1, as in 0.95.")
+        check_recall(recall)
 
         def reaches(cut: float) -> bool:
             interval = self.estimates(cut).recall

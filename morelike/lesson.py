@@ -31,7 +31,7 @@ class Lesson:
     @property
     def is_outside(self) -> bool:
         """Whether the examples may come from another source: the corpus holds few of them."""
-        return 2 * (self.withdrawn + len(self.liked)) < len(self.examples)
+        return 2 * self.withdrawn < len(self.examples)
 
 
 class Scorer(Protocol):

@@ -15,7 +15,8 @@ MOST_THREADS = 8
 
 def thread_count() -> int:
     """One a core, unless `OMP_NUM_THREADS` says otherwise, as it does for numpy and scikit-learn."""
-    return int(os.environ.get("OMP_NUM_THREADS") or min(os.cpu_count() or 1, MOST_THREADS))
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, int(asked)) if asked.isdecimal() else min(os.cpu_count() or 1, MOST_THREADS)
 
 
 def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:

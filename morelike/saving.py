@@ -8,7 +8,6 @@ import importlib
 import mmap
 import struct
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -39,18 +38,8 @@ def dump(value: object) -> Iterator[memoryview]:
         yield memoryview(bytes(-len(piece) % ALIGNMENT))
 
 
-def save(value: object, path: Path) -> None:
-    with path.open("wb") as file:
-        file.writelines(dump(value))
-
-
-def load(path: Path, expected: type[T]) -> T:
-    """The saved value, its arrays memory-mapped and read-only."""
-    with path.open("rb") as file:
-        return parse(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), expected)
-
-
 def parse(buffer: bytes | mmap.mmap, expected: type[T]) -> T:
+    """The saved value. Its arrays are read-only views of `buffer`."""
     magic, length = PREFIX.unpack_from(buffer)
     if magic != MAGIC:
         raise ValueError("These bytes were not saved by morelike.")

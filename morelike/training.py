@@ -11,7 +11,7 @@ from morelike import advice
 from morelike.arrays import spread, stack, take
 from morelike.auto.cut import choose_cut
 from morelike.auto.fitting import fit_auto
-from morelike.auto.source import is_foreign
+from morelike.auto.source import judge_source
 from morelike.document import Keyed
 from morelike.duplicates import match
 from morelike.errors import InvalidInput, LimitExceeded
@@ -144,7 +144,7 @@ def _fit(lesson: Lesson, method: Method, codes: np.ndarray | None) -> Fit:
     from morelike.classic import fit_classic  # scikit-learn takes longer to import than `auto` takes to run
 
     fit = fit_classic(lesson, method, codes)
-    return fit if codes is not None else replace(fit, foreign=is_foreign(lesson))
+    return fit if codes is not None else replace(fit, foreign=judge_source(lesson) != "same")
 
 
 def _with_cut(model: Model, lesson: Lesson, fit: Fit, ranking: Ranking, unlabeled: np.ndarray) -> Model:

@@ -6,8 +6,8 @@ BINS = 150
 # A document's chance of being relevant is a logistic curve of its score. On a scale that puts the median document
 # at 0 and the typical example at 1, these are the curves' midpoints and slopes.
 MIDPOINTS, SLOPES = (grid.ravel() for grid in np.meshgrid(np.geomspace(0.35, 5, 30), np.geomspace(2, 20, 9)))
-LOG_PRIOR = -2 * np.log1p((np.log(MIDPOINTS / 0.62) / 0.12) ** 2 / 3) - (np.log(SLOPES / 7) / 0.4) ** 2 / 2
-MISFILED_SHARE = 0.03
+LOG_PRIOR = -2 * np.log1p((np.log(MIDPOINTS / 0.6) / 0.1) ** 2 / 3) - (np.log(SLOPES / 8) / 0.4) ** 2 / 2
+MISFILED_SHARE = 0.05
 SHAPE_WEIGHT = 2  # the shape of the scores counts as this many examples
 
 

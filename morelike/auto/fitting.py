@@ -32,9 +32,9 @@ def _fit_positives(lesson: Lesson) -> Fit:
     opinions = first_opinions(ground, folds)
     if not opinions["centroid"].scores.any() and not ground.topics[folds.positives].any():
         return Fit(ground.blend([(1, opinions["centroid"])], slice(FINAL, None)), np.zeros(0))  # all score the same
-    source = judge_source(lesson, ground, folds, opinions)
+    source = judge_source(lesson)
     if source == "broad":
-        return fit_resemblance(ground, folds)
+        return fit_resemblance(ground, folds, len(lesson.examples))
     lesson.progress("training", 0.5)
     foreign = source == "other"
     # A spy from another source scores by its source, so its neighbours in the corpus stand in for it.

@@ -7,6 +7,7 @@ from morelike.auto.ground import Ground
 from morelike.estimates import carry_over
 
 FOLDS = 5
+EVENING_FADES = 0.003
 FINAL = -1  # the column that holds no positive out
 
 
@@ -51,8 +52,11 @@ class Folds:
 
 
 def _evened(topics: np.ndarray, taught: np.ndarray) -> np.ndarray:
-    """Weights that lift a lesser interest: an example counts for less, the more others are like it."""
+    """Weights that lift a lesser interest: an example counts for less, the more others are like it.
+
+    It fades as the examples grow. A lesser interest then has enough of its own, and what is lifted is mostly misfiled.
+    """
     topics = unit_rows(topics)
     alike = np.maximum(topics @ (topics.T @ taught) - 1, 0)
-    weights = taught / (alike + 0.7)
+    weights = taught / (alike + 0.3 + EVENING_FADES * len(topics) ** 2)
     return np.asarray(weights * (taught.sum(axis=0) / weights.sum(axis=0)))

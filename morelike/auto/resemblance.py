@@ -13,7 +13,8 @@ from morelike.lesson import Fit
 
 BROAD_TOPICS = 48
 HALF_TOPICAL = 0.025
-NEGATIVE_WEIGHT = 0.5
+NEGATIVE_WEIGHT = 0.8
+HALF_SAY = 20  # judged documents
 SPIES_KEPT = 1.9  # standard deviations: about 95% of them
 SHARES_DROPPED = (0.25, 0.45)  # at least and at most, since the subject is known to be broad
 COMMON_WORD_BONUS = 3
@@ -33,20 +34,23 @@ class Resemblance:
         return widen(with_data(terms, terms.data * self.centroid[terms.indices]), self.columns, rows.terms.shape[1])
 
 
-def fit_resemblance(ground: Ground, folds: Folds) -> Fit:
-    """The cut is low enough for nearly any example: the corpus's own documents on the subject score lower still."""
+def fit_resemblance(ground: Ground, folds: Folds, count: int) -> Fit:
+    """The first `count` positives are the examples. What the user has judged since moves their centroid (Rocchio).
+
+    The cut is low enough for nearly any example: the corpus's own documents on the subject score lower still.
+    """
     scales = _topicality(ground) * _word_scales(ground)
-    terms = _scaled(ground.terms, scales)
-    centroid = terms[folds.positives].mean(axis=0)
-    if len(folds.negatives):
-        centroid -= (
-            NEGATIVE_WEIGHT * terms[folds.negatives].sum(axis=0) / max(len(folds.negatives), len(folds.positives))
-        )
+    terms, (examples, liked) = _scaled(ground.terms, scales), np.split(folds.positives, [count])
+    centroid = terms[examples].mean(axis=0)
     scores = terms @ centroid
-    count = len(folds.positives)
-    spies = (count * scores[folds.positives] - 1) / (count - 1)  # each without its own part in the centroid
-    cut = np.clip(spies.mean() - SPIES_KEPT * spies.std(), *np.quantile(scores[folds.unlabeled], SHARES_DROPPED))
-    return Fit(Resemblance(ground.columns, scales, centroid), np.zeros(0), float(cut), foreign=True)
+    spies = (count * scores[examples] - 1) / (count - 1)  # each without its own part in the centroid
+    dropped = np.clip(np.mean(scores[folds.unlabeled] < spies.mean() - SPIES_KEPT * spies.std()), *SHARES_DROPPED)
+
+    ordinary = terms[folds.unlabeled].mean(axis=0)
+    for rows, weight in ((liked, 1), (folds.negatives, -NEGATIVE_WEIGHT)):
+        centroid += weight * (terms[rows].sum(axis=0) - len(rows) * ordinary) / (len(rows) + HALF_SAY)
+    cut = float(np.quantile((terms @ centroid)[folds.unlabeled], dropped))
+    return Fit(Resemblance(ground.columns, scales, centroid), np.zeros(0), cut, foreign=True)
 
 
 def _topicality(ground: Ground) -> np.ndarray:

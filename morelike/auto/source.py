@@ -1,42 +1,39 @@
 """Notice examples that come from another source than the corpus. They are no fair sample of its relevant documents."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from morelike.arrays import TINY
 from morelike.auto.folds import FINAL, Folds
-from morelike.auto.ground import Ground, Opinion
+from morelike.auto.ground import Ground
 from morelike.auto.positives import first_opinions
 from morelike.estimates import FEWEST_EXAMPLES
 from morelike.features.text import TextSpace
 from morelike.lesson import Lesson
 
-LEAST_FOCUS = 0.81
+LEAST_FOCUS = 0.8
 FEWEST_DOCUMENTS = 500  # to tell a broad subject by
 OUTRANKING = 5
 
 Source = Literal["same", "other", "broad"]
 
 
-def is_foreign(lesson: Lesson) -> bool:
-    """For the methods that have no opinions of their own to go by."""
+def judge_source(lesson: Lesson) -> Source:
+    """The examples are of the corpus's own kind, or from another source, or from one that is also a broad field.
+
+    Marks have no say: they come from the corpus, and would make any examples look at home.
+    """
     if not lesson.is_outside or not isinstance(lesson.index.space, TextSpace):
-        return False
-    ground = Ground(lesson)
-    folds = Folds(ground, len(lesson.examples) + len(lesson.liked), lesson.seed)
-    return judge_source(lesson, ground, folds, first_opinions(ground, folds)) != "same"
-
-
-def judge_source(lesson: Lesson, ground: Ground, folds: Folds, opinions: Mapping[str, Opinion]) -> Source:
-    """The examples are of the corpus's own kind, or from another source, or from one that is also a broad field."""
-    if not lesson.is_outside:
         return "same"
+    ground = Ground(replace(lesson, liked=lesson.index.no_rows, negatives=lesson.index.no_rows))
+    folds = Folds(ground, len(lesson.examples), lesson.seed)
     if _differ_in_length(ground, folds):
         return "other"
     if len(lesson.examples) < FEWEST_EXAMPLES:
         return "same"
+    opinions = first_opinions(ground, folds)
     words, neighbours = opinions["words"].scores, opinions["neighbours"].scores
     if len(folds.unlabeled) >= FEWEST_DOCUMENTS and _focus(words, neighbours, folds) < LEAST_FOCUS:
         return "broad"

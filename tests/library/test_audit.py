@@ -225,12 +225,11 @@ def test_after_more_reading_a_second_audit_samples_what_is_left():
     assert width(second.findings(RANKING, marks | judge(second.sample))) < width(first.findings(RANKING, marks))
 
 
-def test_a_saved_audit_gives_the_same_figures(tmp_path):
+def test_a_saved_audit_gives_the_same_figures():
     audit, marks = judged_audit()
     ranking = train(marks)
     audit = audit.retrained(ranking, marks, train)
-    saving.save(audit, tmp_path / "audit")
-    loaded = saving.load(tmp_path / "audit", Audit)
+    loaded = saving.parse(b"".join(saving.dump(audit)), Audit)
     assert loaded.findings(ranking, marks).estimates(CUT) == audit.findings(ranking, marks).estimates(CUT)
 
 

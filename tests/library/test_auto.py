@@ -91,7 +91,10 @@ def test_estimates_hold_for_fair_examples_from_outside(made_up):
 
 
 def test_examples_of_another_length_give_a_ranking_but_no_estimates(made_up):
-    model, ranking = train(made_up.index, Evidence(keyed(made_up.language.documents([4] * 12, length=12))))
+    liked = keyed(made_up.language.documents([4] * 12, length=12))
+    marks = dict.fromkeys(range(4, 240, 8), True)
+    assert train(made_up.index, Evidence(liked, marks=marks))[0].estimates.recall is None
+    model, ranking = train(made_up.index, Evidence(liked))
     assert (made_up.subjects[kept(model, ranking)] == 4).mean() > 0.85
     assert model.estimates.recall is None
     assert any("another source" in warning for warning in model.warnings)

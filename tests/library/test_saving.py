@@ -8,9 +8,8 @@ from morelike.ranking import Ranking
 SAVED = b"".join(saving.dump(Ranking(np.array([7, 3]), np.float32([1, 0]))))
 
 
-def test_a_saved_file_is_mapped_back(tmp_path):
-    (tmp_path / "ranking").write_bytes(SAVED)
-    ranking = saving.load(tmp_path / "ranking", Ranking)
+def test_what_is_saved_comes_back():
+    ranking = saving.parse(SAVED, Ranking)
     assert (ranking.keys.tolist(), ranking.scores.tolist(), ranking.probabilities) == ([7, 3], [1, 0], None)
 
 

@@ -79,9 +79,9 @@ def test_reasons_add_up_to_the_score_and_name_the_right_columns(fitted):
     assert {term.term for term in model.top_terms[:2]} == {"age", "region"}
 
 
-def test_the_same_seed_gives_the_same_model_also_when_saved(fitted, tmp_path):
-    saving.save(fit(BUYERS)[0], tmp_path / "model")
-    assert np.array_equal(saving.load(tmp_path / "model", Model).predict(INDEX.space, CORPUS).scores, fitted[1])
+def test_the_same_seed_gives_the_same_model_also_when_saved(fitted):
+    loaded = saving.parse(b"".join(saving.dump(fit(BUYERS)[0])), Model)
+    assert np.array_equal(loaded.predict(INDEX.space, CORPUS).scores, fitted[1])
 
 
 def test_one_example_is_enough_to_rank_and_cut():
