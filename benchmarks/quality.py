@@ -40,7 +40,8 @@ def morelike(task: Task, options: Mapping[str, Any], recall: float | None = None
 
 def morelike_similar(task: Task, options: Mapping[str, Any]) -> Answer:
     scores = np.zeros(len(task.corpus))
-    ranking = similar(_index(task, options), dict(enumerate(_documents(task.examples))), limit=100).ranking
+    examples = dict(enumerate(_documents(task.examples), start=len(task.corpus)))
+    ranking = similar(_index(task, options), examples, limit=100).ranking
     scores[ranking.keys] = np.arange(len(ranking), 0, -1)
     return Answer(scores[_judged(task)])
 

@@ -1,6 +1,7 @@
 """The `morelike` command."""
 
 import importlib
+import os
 import sys
 from pathlib import Path
 
@@ -16,6 +17,8 @@ def expose_service() -> None:
 
 
 def main() -> None:
+    # Our own threads use the cores already, and those of numpy's BLAS would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     expose_service()
     importlib.import_module("app.cli").main()
 

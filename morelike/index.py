@@ -13,7 +13,7 @@ from morelike.arrays import gather, stack
 from morelike.document import Document, Keyed, Kind
 from morelike.duplicates import Fingerprints, group, match
 from morelike.errors import InvalidInput
-from morelike.features.space import Rows, Space
+from morelike.features.space import Rows, Space, keys_of
 from morelike.features.table_space import learn_table_space
 from morelike.features.text import TextSpace, learn_text_space
 from morelike.parallel import in_parallel
@@ -89,6 +89,13 @@ class Index:
     def rows(self, positions: np.ndarray) -> Rows:
         """The rows at ascending positions."""
         return gather(self.segments, positions)
+
+    def rows_of(self, documents: Keyed) -> Rows:
+        """Stored rows if the index holds all of these keys, and otherwise new ones."""
+        if not documents:
+            return self.no_rows
+        positions = self.positions(keys_of(documents))
+        return self.rows(np.sort(positions)) if positions.min() >= 0 else self.space.embed(documents)
 
     def copies_of(self, prints: Fingerprints) -> np.ndarray:
         """Whether each row is the same work as any of `prints`."""

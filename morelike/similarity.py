@@ -35,11 +35,14 @@ class Found:
 def similar(
     index: Index, like: Keyed, unlike: Keyed | None = None, limit: int = 20, allowed: np.ndarray | None = None
 ) -> Found:
-    """The best of the keys in `allowed`, without copies of the examples. Nothing, if no word of theirs is known."""
+    """The best of the keys in `allowed`, without copies of the examples. Nothing, if no word of theirs is known.
+
+    An example from outside the index needs a key that the index does not use.
+    """
     if not like:
         raise InvalidInput("no_positives", "Give at least one document or text to compare with.")
     space = index.space
-    liked, unliked = space.embed(like), space.embed(unlike) if unlike else index.no_rows
+    liked, unliked = index.rows_of(like), index.rows_of(unlike or {})
     scorer: Scorer
     if isinstance(space, TextSpace):
         scorer, scores = near_texts(index, liked, unliked)

@@ -47,5 +47,8 @@ class Blend:
         return [self.term_weights, self.topic_weights, self.link_weights, self.bias]
 
     def _margins(self, rows: Rows) -> np.ndarray:
-        by_terms = rows.terms[:, self.columns] @ self.term_weights
+        # Spreading the weights out is far cheaper than picking the columns from the rows.
+        term_weights = np.zeros((rows.terms.shape[1], len(self.bias)), np.float32)
+        term_weights[self.columns] = self.term_weights
+        by_terms = rows.terms @ term_weights
         return np.asarray(by_terms + rows.dense @ self.topic_weights + rows.links @ self.link_weights + self.bias)

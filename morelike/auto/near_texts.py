@@ -10,7 +10,6 @@ from morelike.arrays import TINY, with_data
 from morelike.auto.ground import SMALL_CORPUS
 from morelike.features.text import TextSpace
 from morelike.index import Index, Rows, Space
-from morelike.parallel import in_parallel
 
 KEYWORDS, TOPICS, LINKS = 1.1, 2.3, 1.1  # weights on z-scores
 # An unliked text pushes less than a liked one pulls, or the best would be those that are merely far from it.
@@ -20,6 +19,7 @@ ROUNDS = 4
 
 @dataclass(frozen=True)
 class NearTexts:
+    terms: np.ndarray  # the columns where `keyword_weights` is not 0
     keyword_weights: np.ndarray
     topic_weights: np.ndarray
     link_weights: np.ndarray
@@ -37,7 +37,7 @@ class NearTexts:
 
     def parts(self, rows: Rows) -> np.ndarray:
         """The keywords' cosine is squared, so that close matches come first and faint ones count for little."""
-        cosines = rows.keywords @ self.keyword_weights
+        cosines = self.keyword_weights[self.terms] @ rows.postings[self.terms]
         return np.stack([cosines * abs(cosines), rows.dense @ self.topic_weights, rows.links @ self.link_weights])
 
 
@@ -51,9 +51,10 @@ def near_texts(index: Index, like: Rows, unlike: Rows) -> tuple[NearTexts, np.nd
     # What all documents share is no likeness.
     usual = landmarks.mean_topics
     topics -= usual * (topics @ usual / max(usual @ usual, TINY))
-    scorer = NearTexts(terms, topics, landmarks.nearness(links, 0.85, ROUNDS), np.ones(3, np.float32))
+    asked = np.union1d(like.terms.indices, unlike.terms.indices)
+    scorer = NearTexts(asked, terms, topics, landmarks.nearness(links, 0.85, ROUNDS), np.ones(3, np.float32))
 
-    parts = np.hstack(list(in_parallel(scorer.parts, index.segments)))
+    parts = np.hstack([scorer.parts(rows) for rows in index.segments])
     trust, spreads = len(landmarks.keys) / (len(landmarks.keys) + SMALL_CORPUS), parts.std(axis=1)
     scorer.scales[:] = np.where(spreads > 1e-9, [KEYWORDS, trust * TOPICS, trust * LINKS] / (spreads + TINY), 0)
     return scorer, scorer.scales @ parts

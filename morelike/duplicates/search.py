@@ -32,7 +32,7 @@ def match(prints: Fingerprints, among: Fingerprints) -> tuple[np.ndarray, np.nda
     # A sieve on 16 bits spares sorting the keys of a whole corpus for the sake of a few.
     sieve = np.zeros(2**16, bool)
     sieve[wanted[asking].astype(np.uint16)] = True
-    passed = np.flatnonzero(sieve.take(offered.astype(np.uint16)))
+    passed = np.flatnonzero(sieve[offered.astype(np.uint16)])
     passed = passed[np.argsort(offered[passed])]
     starts, ends = (np.searchsorted(offered[passed], wanted[asking], side) for side in ("left", "right"))
     counts = np.minimum(ends - starts, MATCHES_COMPARED)

@@ -94,13 +94,14 @@ def place_landmarks(keys: np.ndarray, topics: np.ndarray, keywords: sparse.csr_a
 def keywords_of(terms: sparse.csr_array) -> sparse.csr_array:
     """Each row's heaviest terms. They carry most of a cosine at a small part of its cost."""
     lengths = np.diff(terms.indptr)
-    # The bits of a positive float sort as the float does.
-    ranked = np.repeat(np.arange(len(lengths)) << 32, lengths) | terms.data.view(np.int32)
+    levels = (terms.data * (2**16 - 1)).astype(np.uint16)
+    # One sort orders every row. It is several times faster in 32 bits, which the usual batch fits.
+    ranked = np.repeat(np.arange(len(lengths), dtype=np.min_scalar_type(len(lengths) << 16)) << 16, lengths) | levels
     ranked.sort()
-    floors = np.zeros(len(lengths), np.float32)
+    floors = np.zeros(len(lengths), np.uint16)
     long = lengths > KEYWORDS
-    floors[long] = ranked[terms.indptr[1:][long] - KEYWORDS].astype(np.int32).view(np.float32)
-    return unit_sparse_rows(keep_entries(terms, terms.data >= np.repeat(floors, lengths)))
+    floors[long] = ranked[terms.indptr[1:][long] - KEYWORDS].astype(np.uint16)
+    return unit_sparse_rows(keep_entries(terms, levels >= np.repeat(floors, lengths)))
 
 
 def _nearest(similarities: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

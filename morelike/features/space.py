@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +26,11 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @cached_property
+    def postings(self) -> sparse.csr_array:
+        """For each term, the rows that have it among their keywords."""
+        return self.keywords.T.tocsr()
 
 
 class Space(ABC):

@@ -1,6 +1,5 @@
 """Latent semantic analysis: a few dense dimensions in which documents on one subject lie close together."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -54,16 +53,27 @@ def learn_topics(terms: sparse.csr_array) -> Topics:
     columns = np.sort(columns[largest(frequencies[columns], MOST_TERMS)]).astype(np.int32)
     matrix = unit_sparse_rows(terms[:, columns])
     dimensions = min(MOST_DIMENSIONS, round(matrix.shape[0] ** 0.55))
-    sketch = np.random.default_rng(0).standard_normal((matrix.shape[0], dimensions), np.float32)
+    transposed = matrix.T.tocsr()
+    basis = (_random_groups(dimensions, matrix.shape[0]) @ matrix).toarray().T
     for _ in range(POWER_ITERATIONS):
-        sketch, _ = _orthonormal(_by_halves(lambda part: matrix @ (matrix.T @ part), sketch))
-    basis, energies = _orthonormal(_by_halves(lambda part: matrix.T @ part, sketch))
+        sketch, _ = _orthonormal(_product(matrix, basis))
+        basis = _product(transposed, sketch)
+    basis, energies = _orthonormal(basis)
     # A document has one unit of energy, which is its share in each topic's.
     return Topics(columns, basis, np.minimum(1 / energies, 0.9, dtype=np.float32), np.sort(_signatures(terms)))
 
 
-def _by_halves(multiply: Callable[[np.ndarray], np.ndarray], vectors: np.ndarray) -> np.ndarray:
-    return np.hstack(list(in_parallel(multiply, np.array_split(vectors, 2, axis=1))))
+def _random_groups(groups: int, documents: int) -> sparse.csr_array:
+    """Each document in one group, with a random sign: a sketch that costs one pass (Clarkson and Woodruff 2013)."""
+    random = np.random.default_rng(0)
+    places = random.permutation(documents) % groups, np.arange(documents)
+    return sparse.csr_array(
+        (random.choice(np.array([-1, 1], np.float32), documents), places), shape=(groups, documents)
+    )
+
+
+def _product(matrix: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
+    return np.hstack(list(in_parallel(matrix.dot, np.array_split(vectors, 2, axis=1))))
 
 
 def _signatures(terms: sparse.csr_array) -> np.ndarray:

@@ -31,10 +31,10 @@ def test_only_allowed_and_present_documents_are_listed(made_up):
 
 
 def test_copies_are_one_result(made_up):
-    index = index_of([*made_up.documents[:80], replace(made_up.documents[11], id="copy")])
-    ranking = similar(index, keyed([made_up.documents[3]]), limit=9).ranking
-    assert sorted(ranking.keys.tolist()) == list(range(11, 80, 8))
-    assert ranking.copies([11]) == {11: [80]}
+    index = index_of([*made_up.documents[:400], replace(made_up.documents[11], id="copy")])
+    ranking = similar(index, keyed([made_up.documents[3]]), limit=49).ranking
+    assert sorted(ranking.keys.tolist()) == list(range(11, 400, 8))
+    assert ranking.copies([11]) == {11: [400]}
 
 
 @pytest.mark.parametrize("text", ["", "xyzzy"])
