@@ -17,12 +17,13 @@ from benchmarks.peers import Answer, peers_for
 from benchmarks.tasks import Doc, Task, tasks
 from morelike.auto import classes, fitting, folds, mixing
 from morelike.document import Document
-from morelike.index import Index, Recipe, build_index, in_batches
+from morelike.index import Index, Recipe, Rows, build_index, in_batches
 from morelike.similarity import similar
 from morelike.training import Evidence, train
 
 HERE = Path(__file__).parent
 _indexes: dict[str, Index] = {}
+_unseen: dict[str, Rows] = {}
 
 
 def morelike(task: Task, options: Mapping[str, Any], recall: float | None = None) -> Answer:
@@ -30,12 +31,15 @@ def morelike(task: Task, options: Mapping[str, Any], recall: float | None = None
     index, examples = _index(task, options), dict(enumerate(_documents(task.examples)))
     model, _ = train(index, Evidence(labeled=examples) if task.is_labeled else Evidence(examples), options=options)
     if task.unseen:
-        scores = model.scorer.scores(index.space, index.space.embed_list(_documents(task.judged)))
+        if task.corpus_name not in _unseen:
+            _unseen[task.corpus_name] = index.space.embed_list(_documents(task.judged))
+        scores = model.scorer.scores(index.space, _unseen[task.corpus_name])
     else:
         scores = index.apply(partial(model.scorer.scores, index.space))[_judged(task)]
     if model.classes:
         return Answer(decisions=np.array(model.classes)[scores.argmax(axis=1)])
-    return Answer(scores, scores >= model.cut(recall), {} if task.unseen else vars(model.estimates))
+    # The estimates speak of the corpus, at the default cut.
+    return Answer(scores, scores >= model.cut(recall), {} if task.unseen or recall else vars(model.estimates))
 
 
 def morelike_similar(task: Task, options: Mapping[str, Any]) -> Answer:

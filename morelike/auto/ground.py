@@ -15,7 +15,7 @@ from morelike.lesson import Lesson
 
 Part = Literal["terms", "topics", "links"]
 
-STEPS = 7
+STEPS = 8
 # In a corpus of this size, topics and neighbours are half noise.
 SMALL_CORPUS = 60
 FLAT = 1e-6

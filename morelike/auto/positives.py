@@ -21,7 +21,7 @@ def first_opinions(ground: Ground, folds: Folds) -> dict[str, Opinion]:
     nearness = ground.nearness(folds.positives, shares, pull=0.85, rounds=6)
     rows, known, unlabeled = _training_rows(folds, centroid.scores + nearness.scores)
     up, down = _costs(folds, known, unlabeled)
-    words = ground.svm("terms", rows, up, down, cost=3.5)
+    words = ground.svm("terms", rows, up, down, cost=7)
     topics = ground.svm("topics", rows, up, down, cost=0.5)
     return {
         "centroid": centroid,

@@ -16,7 +16,7 @@ HALF_TOPICAL = 0.025
 NEGATIVE_WEIGHT = 0.8
 HALF_SAY = 20  # judged documents
 SPIES_KEPT = 1.9  # standard deviations: about 95% of them
-SHARES_DROPPED = (0.25, 0.45)  # at least and at most, since the subject is known to be broad
+SHARES_DROPPED = (0.35, 0.45)  # at least and at most, since the subject is known to be broad
 COMMON_WORD_BONUS = 3
 
 

@@ -12,7 +12,7 @@ from morelike.parallel import in_parallel
 
 NEIGHBOURS = 12
 KEYWORDS = 30
-KEYWORD_WEIGHT = 2
+KEYWORD_WEIGHT = 3
 CELL_SIZE = 400
 CELLS_PER_LANDMARK = 4
 QUERY_BLOCK = 600
