@@ -61,7 +61,9 @@ def _costs(folds: Folds, positive: np.ndarray, unlabeled: np.ndarray) -> tuple[n
     """The two sides weigh the same, and more as the examples grow. The user's negatives come on top."""
     total = folds.sizes**0.8
     up = positive * (total / positive.sum(axis=0))
-    down = unlabeled * (total / np.maximum(unlabeled.sum(axis=0), SMALL_CORPUS))  # none so heavy that it sinks itself
+    # In a handful of documents, none may weigh so much as a negative that it sinks itself.
+    handful = min(1, len(folds.unlabeled) / SMALL_CORPUS) ** 2
+    down = unlabeled * (handful * total / unlabeled.sum(axis=0))
     if count := len(folds.negatives):
         down[-count:] = NEGATIVE_WEIGHT * total / np.maximum(folds.sizes, count)
     return up, down
