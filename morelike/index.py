@@ -78,6 +78,11 @@ class Index:
         return self.positions(cast(TextSpace, self.space).landmarks.keys)
 
     @cached_property
+    def source_verdicts(self) -> dict[tuple[int, int], str]:
+        """By examples and seed, so that a round of feedback does not judge the same examples again."""
+        return {}
+
+    @cached_property
     def no_rows(self) -> Rows:
         return self.rows(np.zeros(0, int))
 

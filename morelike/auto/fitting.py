@@ -1,6 +1,5 @@
 """Pick the default method's form for what the user has: text or a table, positives or classes."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -28,13 +27,12 @@ def fit_auto(lesson: Lesson, classes: np.ndarray | None) -> Fit:
 def _fit_positives(lesson: Lesson) -> Fit:
     if lesson.is_outside and (cleaned := without_boilerplate(lesson.documents)):
         lesson = replace(lesson, examples=lesson.index.space.embed_list(cleaned))
-    with ThreadPoolExecutor(1) as aside:
-        judged = aside.submit(judge_source, lesson)
-        ground = Ground(lesson)
-        folds = Folds(ground, len(lesson.examples) + len(lesson.liked), lesson.seed)
-        opinions, source = first_opinions(ground, folds), judged.result()
+    ground = Ground(lesson)
+    folds = Folds(ground, len(lesson.examples) + len(lesson.liked), lesson.seed)
+    opinions = first_opinions(ground, folds)
     if not opinions["centroid"].scores.any() and not ground.topics[folds.positives].any():
         return Fit(ground.blend([(1, opinions["centroid"])], slice(FINAL, None)), np.zeros(0))  # all score the same
+    source = judge_source(lesson)
     if source == "broad":
         return fit_resemblance(ground, folds, len(lesson.examples))
     lesson.progress("training", 0.5)

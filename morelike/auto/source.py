@@ -1,9 +1,10 @@
 """Notice examples that come from another source than the corpus. They are no fair sample of its relevant documents."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from morelike.arrays import TINY
 from morelike.auto.folds import FINAL, Folds
@@ -13,7 +14,7 @@ from morelike.estimates import FEWEST_EXAMPLES
 from morelike.features.text import TextSpace
 from morelike.lesson import Lesson
 
-LEAST_FOCUS = 0.8
+LEAST_FOCUS = 0.93
 FEWEST_DOCUMENTS = 500  # to tell a broad subject by
 OUTRANKING = 5
 
@@ -27,7 +28,19 @@ def judge_source(lesson: Lesson) -> Source:
     """
     if not lesson.is_outside or not isinstance(lesson.index.space, TextSpace):
         return "same"
-    ground = Ground(replace(lesson, liked=lesson.index.no_rows, negatives=lesson.index.no_rows))
+    verdicts, key = (
+        lesson.index.source_verdicts,
+        (xxh3_64_intdigest(lesson.examples.prints.keys.tobytes()), lesson.seed),
+    )
+    if key not in verdicts:
+        verdicts[key] = _judge(lesson)
+    return cast(Source, verdicts[key])
+
+
+def _judge(lesson: Lesson) -> Source:
+    index = lesson.index
+    unlabeled = np.flatnonzero(index.present & ~index.copies_of(lesson.examples.prints))
+    ground = Ground(replace(lesson, unlabeled=unlabeled, liked=index.no_rows, negatives=index.no_rows))
     folds = Folds(ground, len(lesson.examples), lesson.seed)
     if _differ_in_length(ground, folds):
         return "other"
@@ -55,4 +68,4 @@ def _focus(words: np.ndarray, neighbours: np.ndarray, folds: Folds) -> float:
     """
     words, neighbours = words[folds.unlabeled, FINAL], neighbours[folds.unlabeled, FINAL]
     agreement, skew = np.mean(words * neighbours) / max(neighbours.std(), TINY), np.mean(words**3)
-    return float(agreement + 0.12 * skew)
+    return float(agreement + 0.25 * skew)
