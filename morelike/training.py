@@ -51,10 +51,8 @@ def train(
     _check(evidence)
     progress("training", 0)
     space, given = index.space, evidence.labeled or evidence.positives
-    all_examples, negatives = (
-        space.embed(given),
-        space.embed(evidence.negatives) if evidence.negatives else index.no_rows,
-    )
+    all_examples = space.embed(given)
+    negatives = space.embed(evidence.negatives) if evidence.negatives else index.no_rows
     known = stack([all_examples.prints, negatives.prints])
     listed = index.present & ~index.copies_of(known)
     if not listed.any():

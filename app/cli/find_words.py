@@ -64,6 +64,8 @@ def _about_files(found: "Found") -> Iterator[str]:
         report = each.report
         if lost := report.failed + report.skipped:
             yield f"{path.name}: {lost:,} of {report.received:,} records were left out."
+        if report.duplicates:
+            yield f"{path.name}: {report.duplicates:,} of {report.received:,} records repeat another, and count once."
         first_of_each_reason = {problem.reason: problem for problem in reversed(report.problems)}
         for problem in list(first_of_each_reason.values())[::-1][:PROBLEMS_SHOWN]:
             yield f"{problem.file}{f', record {problem.record}' if problem.record else ''}: {problem.reason}"

@@ -28,10 +28,8 @@ def judge_source(lesson: Lesson) -> Source:
     """
     if not lesson.is_outside or not isinstance(lesson.index.space, TextSpace):
         return "same"
-    verdicts, key = (
-        lesson.index.source_verdicts,
-        (xxh3_64_intdigest(lesson.examples.prints.keys.tobytes()), lesson.seed),
-    )
+    verdicts = lesson.index.source_verdicts
+    key = xxh3_64_intdigest(lesson.examples.prints.keys.tobytes()), lesson.seed
     if key not in verdicts:
         verdicts[key] = _judge(lesson)
     return cast(Source, verdicts[key])

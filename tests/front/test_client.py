@@ -109,3 +109,18 @@ def test_it_imports_neither_the_server_nor_scikit_learn():
     modules = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "httpx" in modules
     assert not modules & {"sklearn", "scipy", "fastapi", "sqlalchemy", "app"}
+
+
+def test_a_collection_is_exported_and_deleted(client, tmp_path):
+    liked, papers, bees = map(unique, ("liked", "papers", "bees"))
+    client.upload(liked, LIKED)
+    client.upload(papers, PAPERS)
+    client.train(bees, positives=liked, corpus=papers)
+    client.export_collection(liked, tmp_path / "liked.csv")
+    assert [row["id"] for row in csv_rows(tmp_path / "liked.csv")] == [each["id"] for each in client.documents(liked)]
+
+    with pytest.raises(ServiceError, match=bees):
+        client.delete_collection(liked)
+    client.delete_model(bees)
+    client.delete_collection(liked)
+    assert liked not in [each["name"] for each in client.collections()]

@@ -198,3 +198,10 @@ def test_ctrl_c_leaves_quietly_and_keeps_the_earlier_output(tmp_path):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
     assert output.read_text() == "earlier"
+
+
+def test_repeated_records_are_accounted_for(tmp_path):
+    (tmp_path / "twice.jsonl").write_bytes(PAPERS.read_bytes() * 2)
+    result = CliRunner().invoke(main, ["find", str(LIKED), str(tmp_path / "twice.jsonl")])
+    assert len(result.stdout.splitlines()) == 159
+    assert "159 of 318 records repeat another" in result.stderr
